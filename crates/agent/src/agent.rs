@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use ingrain_corrections::Detector;
 use ingrain_examples::Examples;
 use ingrain_identity::AgentName;
@@ -9,17 +8,17 @@ use ingrain_memory::Memory;
 use ingrain_model::Gateway;
 use ingrain_rules::Rulebook;
 use ingrain_search::Embeddings;
-use ingrain_store::{Files, Snapshot, Store};
+use ingrain_store::{Files, Store};
 use ingrain_text::Language;
-use ingrain_tools::{Access, Tool};
+use ingrain_tools::Access;
 use jiff::tz::TimeZone;
 use parking_lot::Mutex;
 
-use crate::Persona;
 use crate::context::TokenScale;
 use crate::conversation::Conversations;
 use crate::news::News;
 use crate::notice::Told;
+use crate::{Extension, Persona};
 
 /// What all the agents of a process share.
 #[derive(Clone)]
@@ -40,15 +39,9 @@ pub struct AgentSettings {
     pub timezone: Option<TimeZone>,
     pub learning: bool,
     pub memory: bool,
+    pub confidence: bool,
     pub max_steps: usize,
     pub access: Access,
-}
-
-/// What a layer above adds to this agent's turns.
-#[async_trait]
-pub trait Extension: Send + Sync {
-    /// Its tools, and what the owner should be told about any that are missing.
-    async fn tools(&self, agent: &AgentName, files: &Snapshot) -> (Vec<Arc<dyn Tool>>, Vec<String>);
 }
 
 /// Holds nothing of a conversation or a file until a turn needs it.

@@ -5,6 +5,7 @@ mod agent;
 mod context;
 mod conversation;
 mod error;
+mod extension;
 mod history;
 mod memory_tools;
 mod news;
@@ -14,15 +15,17 @@ mod receipt;
 mod task;
 mod turn;
 
-pub use agent::{Agent, AgentSettings, Extension, Foundation};
+pub use agent::{Agent, AgentSettings, Foundation};
 pub use context::{ContextReport, Section, SectionReport};
 pub use conversation::Choices;
 pub use error::AgentError;
+pub use extension::{Extension, Heard, Moment, Supplement};
 pub use history::paired;
-pub use news::{Announcement, PastError};
+pub use news::{Announcement, DueNews, PastError};
 pub use notice::{Notice, NoticeKind};
 pub use persona::Persona;
 pub use receipt::remembered;
+pub use turn::outside;
 pub use turn::{
     Case, Client, Corrected, FailedCheck, Held, Input, Outcome, Replayed, Step, TurnEvent, TurnEvents,
     TurnRecord, TurnReport, TurnRequest, Variant,

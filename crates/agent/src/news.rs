@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 
 use crate::notice::REMINDER;
-use crate::{Agent, Notice, NoticeKind};
+use crate::{Agent, AgentError, Notice, NoticeKind, Persona};
 
 const QUIET_FROM: i8 = 22;
 const QUIET_UNTIL: i8 = 8;
@@ -18,10 +18,19 @@ const EVENTS_READ: usize = 2 * LESSONS_KEPT;
 const LESSONS_SHOWN: usize = 2;
 const RELEVANT: f32 = 0.6;
 
-/// An unprompted message to the owner. It waits in the journal for their next turn outside quiet hours.
+/// An unprompted message to the owner. It waits in the journal until a bot or a turn delivers it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Announcement {
     pub text: String,
+    /// The owner chose its time, as with a reminder, so it does not wait out quiet hours.
+    #[serde(default)]
+    pub is_timed: bool,
+}
+
+pub struct DueNews {
+    pub notices: Vec<Notice>,
+    /// Once this is journalled, they count as given.
+    pub given: Option<Entry>,
 }
 
 impl Event for Announcement {
@@ -31,6 +40,8 @@ impl Event for Announcement {
 #[derive(Serialize, Deserialize)]
 struct Announced {
     upto: i64,
+    #[serde(default)]
+    timed_only: bool,
 }
 
 impl Event for Announced {
@@ -54,7 +65,7 @@ pub(crate) struct News(Mutex<Known>);
 #[derive(Default)]
 struct Known {
     last_event: i64,
-    waiting: Vec<(i64, String)>,
+    waiting: Vec<(i64, Announcement)>,
     failure: Option<JobFailed>,
     errors: Vec<PastError>,
     shelf: Option<Arc<Shelf>>,
@@ -74,7 +85,16 @@ impl Agent {
                 .limit(EVENTS_READ)
         };
         let lasting = [Announcement::KIND, Announced::KIND, PastError::KIND];
-        let mut events = newest(&[&lasting[..], &[JobFailed::KIND]].concat()).fetch_raw().await?;
+        let watched = self.extensions.iter().flat_map(|extension| extension.watches()).copied();
+        let kinds: Vec<&str> = watched.chain(lasting).chain([JobFailed::KIND]).collect();
+        let mut events = newest(&kinds).fetch_raw().await?;
+        for extension in &self.extensions {
+            if events.len() == EVENTS_READ
+                || events.iter().any(|event| extension.watches().contains(&event.kind.as_str()))
+            {
+                extension.outdated();
+            }
+        }
         // A job that keeps failing must not crowd the rest out.
         if let Some(oldest) = events.get(EVENTS_READ - 1).map(|event| event.id) {
             events.extend(newest(&lasting).before(oldest).fetch_raw().await?);
@@ -85,30 +105,40 @@ impl Agent {
                 continue;
             }
             known.last_event = event.id;
-            if let Some(Announcement { text }) = event.parse()? {
-                known.waiting.push((event.id, text));
-            } else if let Some(Announced { upto }) = event.parse()? {
-                known.waiting.retain(|(id, _)| *id > upto);
+            if let Some(announcement) = event.parse()? {
+                known.waiting.push((event.id, announcement));
+            } else if let Some(Announced { upto, timed_only }) = event.parse()? {
+                known.waiting.retain(|(id, waiting)| *id > upto || (timed_only && !waiting.is_timed));
             } else if let Some(error) = event.parse()? {
                 known.errors.insert(0, error);
                 known.errors.truncate(LESSONS_KEPT);
                 known.shelf = None;
-            } else if event.at > store.now() - REMINDER {
+            } else if event.kind == JobFailed::KIND && event.at > store.now() - REMINDER {
                 known.failure = event.parse()?;
             }
         }
         Ok(())
     }
 
-    /// The notices that are due, and the entry by which they count as given.
-    pub(crate) async fn take_news(&self, hour: i8) -> Result<(Vec<Notice>, Option<Entry>), StoreError> {
+    /// What the owner should be told now.
+    pub async fn due_news(&self) -> Result<DueNews, AgentError> {
+        self.read_news().await?;
+        Ok(self.known_news(&*self.persona().await?).await?)
+    }
+
+    pub fn is_quiet_hour(&self, persona: &Persona) -> bool {
+        !(QUIET_UNTIL..QUIET_FROM).contains(&self.local_now(persona).hour())
+    }
+
+    pub(crate) async fn known_news(&self, persona: &Persona) -> Result<DueNews, StoreError> {
         let mut known = self.news.0.lock().await;
-        let is_quiet = !(QUIET_UNTIL..QUIET_FROM).contains(&hour);
-        let due = if is_quiet { Vec::new() } else { std::mem::take(&mut known.waiting) };
-        let given =
-            due.last().map(|&(upto, _)| Entry::new(self.name.as_str(), Origin::Agent, &Announced { upto }));
+        let timed_only = self.is_quiet_hour(persona);
+        let due = || known.waiting.iter().filter(|(_, waiting)| waiting.is_timed || !timed_only);
+        let given = due()
+            .next_back()
+            .map(|&(upto, _)| Entry::new(self.name.as_str(), Origin::Agent, &Announced { upto, timed_only }));
         let mut notices: Vec<Notice> =
-            due.into_iter().map(|(_, text)| Notice { kind: NoticeKind::News, text }).collect();
+            due().map(|(_, waiting)| Notice { kind: NoticeKind::News, text: waiting.text.clone() }).collect();
         if let Some(JobFailed { job, error }) = known.failure.take() {
             let text = say!(
                 self.settings.language,
@@ -117,7 +147,7 @@ impl Agent {
             );
             notices.extend(self.warn_once(text).await?);
         }
-        Ok((notices, given))
+        Ok(DueNews { notices, given })
     }
 
     /// The lessons of past errors on requests like this one.

@@ -52,7 +52,7 @@ impl Header {
         let affordable = (CONTEXT_BYTES as f64 / (layers * key_width * 4.0)) as u64 / 256 * 256;
         let trained = self.number("context_length").unwrap_or(MIN_CONTEXT);
         let context = affordable.clamp(MIN_CONTEXT, MAX_CONTEXT).min(trained) as usize;
-        ModelInfo { context, embedded: true, small: weights < SMALL_BELOW_WEIGHTS }
+        ModelInfo { context, embedded: true, small: weights < SMALL_BELOW_WEIGHTS, reads_images: false }
     }
 
     fn number(&self, key: &str) -> Option<u64> {

@@ -101,7 +101,7 @@ impl Evolution {
     }
 
     pub(crate) fn announce(&self, text: String) -> Entry {
-        self.entry(&Announcement { text })
+        self.entry(&Announcement { text, is_timed: false })
     }
 
     pub(crate) async fn light_model(&self) -> Result<LightModel> {

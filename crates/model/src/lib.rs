@@ -17,4 +17,4 @@ pub use hosted::{Hosted, PRESETS, Preset, Price, ProviderKind, ProviderSettings}
 pub use message::{Message, Reasoning, ToolCall, ToolSpec};
 pub use progress::Progress;
 pub use provider::{ChatModel, Embedder, ModelInfo, Provider};
-pub use request::{Delta, DeltaSink, Finish, Format, Priority, Reply, Request, TokenLogprob, Usage};
+pub use request::{Delta, DeltaSink, Finish, Format, Image, Priority, Reply, Request, TokenLogprob, Usage};

@@ -13,6 +13,7 @@ pub struct ModelInfo {
     pub embedded: bool,
     /// Too weak to judge text or to follow many instructions: give it few rules, with examples.
     pub small: bool,
+    pub reads_images: bool,
 }
 
 /// One attempt at a reply; retries belong to the gateway. Dropping the future cancels the call.

@@ -10,6 +10,8 @@ pub struct Request {
     pub messages: Vec<Message>,
     /// How many leading messages the next request will repeat byte for byte, for caches.
     pub stable_messages: usize,
+    /// Go with the last user message, to a model that reads them.
+    pub images: Vec<Image>,
     pub tools: Vec<ToolSpec>,
     /// Keeps `tools` in the cached prefix, but asks for an answer in words.
     pub forbid_calls: bool,
@@ -23,6 +25,13 @@ pub struct Request {
     /// model can honour this.
     pub banned: Vec<String>,
     pub priority: Priority,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Image {
+    /// Such as `image/jpeg`.
+    pub media_type: String,
+    pub base64: std::sync::Arc<str>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -107,6 +107,7 @@ impl Service {
             timezone: config.timezone.clone(),
             learning: own.learning,
             memory: own.memory,
+            confidence: own.confidence,
             max_steps: config.limits.steps.get(),
             access: self.access(&name, &own),
         };

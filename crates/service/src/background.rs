@@ -64,6 +64,8 @@ impl Service {
         };
         tokio::join!(
             scheduler.run(self.store(), || self.jobs(), stop.clone()),
+            self.run_intentions(stop.clone()),
+            self.run_drive(stop.clone()),
             stop.run_until_cancelled(upkeep)
         );
     }
@@ -94,12 +96,12 @@ impl Service {
     }
 
     /// None while the agent is paused or its SOUL.md is broken, which is told at its next turn.
-    async fn background_model(&self, agent: &Agent) -> Option<String> {
+    pub(crate) async fn background_model(&self, agent: &Agent) -> Option<String> {
         let model = agent.light_model().await.ok()?;
         (!self.is_paused(agent.name.as_str()).await.ok()?).then_some(model)
     }
 
-    fn journal_failure(&self, agent: &Agent, job: &str, outcome: Result<(), ServiceError>) {
+    pub(crate) fn journal_failure(&self, agent: &Agent, job: &str, outcome: Result<(), ServiceError>) {
         if let Err(error) = outcome {
             tracing::warn!(agent = %agent.name, "{error}");
             let failed = JobFailed { job: job.to_owned(), error: error.message };
@@ -112,6 +114,7 @@ impl Service {
         for agent in self.all_agents().await {
             let name = agent.name.to_string();
             jobs.push((name.clone(), Arc::new(LearnFromFeedback::new(self, &name))));
+            jobs.extend(self.awareness_jobs(&agent).into_iter().map(|job| (name.clone(), job)));
             jobs.extend(
                 agent
                     .memory
@@ -124,7 +127,7 @@ impl Service {
         jobs
     }
 
-    async fn all_agents(&self) -> Vec<Arc<Agent>> {
+    pub(crate) async fn all_agents(&self) -> Vec<Arc<Agent>> {
         let mut agents = Vec::new();
         for name in self.agent_names().await.unwrap_or_default() {
             agents.extend(self.agent(&name).await);

@@ -11,6 +11,7 @@ use ingrain_tools::SearchSettings;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 
+use crate::bots::BotSettings;
 use crate::home::read_text;
 use crate::{Home, ServiceError};
 
@@ -34,6 +35,7 @@ pub struct Config {
     pub search: Option<SearchSettings>,
     pub mcp: BTreeMap<String, McpSettings>,
     pub agents: BTreeMap<String, AgentConfig>,
+    pub telegram: BTreeMap<String, BotSettings>,
 }
 
 impl Default for Config {
@@ -53,6 +55,7 @@ impl Default for Config {
             search: None,
             mcp: BTreeMap::new(),
             agents: BTreeMap::new(),
+            telegram: BTreeMap::new(),
         }
     }
 }
@@ -104,6 +107,8 @@ impl Default for Server {
 pub struct AgentConfig {
     pub learning: bool,
     pub memory: bool,
+    pub confidence: bool,
+    pub drive: ingrain_drive::Tier,
     pub folders: Vec<PathBuf>,
     pub network: bool,
     pub secrets: Vec<String>,
@@ -120,6 +125,8 @@ impl Default for AgentConfig {
         Self {
             learning: true,
             memory: true,
+            confidence: true,
+            drive: ingrain_drive::Tier::Off,
             folders: Vec::new(),
             network: false,
             secrets: Vec::new(),
@@ -179,7 +186,7 @@ impl Config {
         self.language.unwrap_or_else(|| Language::from_locale(&locale().unwrap_or_default()))
     }
 
-    pub(crate) fn agent(&self, name: &AgentName) -> AgentConfig {
+    pub fn agent(&self, name: &AgentName) -> AgentConfig {
         self.agents.get(name.as_str()).cloned().unwrap_or_default()
     }
 }

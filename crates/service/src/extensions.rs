@@ -1,9 +1,9 @@
-//! Tools that come from beyond the agent's own layer.
+//! What each agent's turns get from beyond its own layer.
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use ingrain_agent::Extension;
+use ingrain_agent::{Agent, Extension};
 use ingrain_identity::AgentName;
 use ingrain_mcp::McpServers;
 use ingrain_skills::Skills;
@@ -20,7 +20,7 @@ struct SkillTools(Skills);
 
 #[async_trait]
 impl Extension for SkillTools {
-    async fn tools(&self, _: &AgentName, files: &Snapshot) -> Tools {
+    async fn tools(&self, _: &Agent, files: &Snapshot, _: bool) -> Tools {
         let (tools, problems) = self.0.tools(files);
         (tools, problems.iter().map(ToString::to_string).collect())
     }
@@ -30,8 +30,8 @@ struct McpTools(Arc<McpServers>);
 
 #[async_trait]
 impl Extension for McpTools {
-    async fn tools(&self, agent: &AgentName, _: &Snapshot) -> Tools {
-        self.0.tools(agent.as_str()).await
+    async fn tools(&self, agent: &Agent, _: &Snapshot, _: bool) -> Tools {
+        self.0.tools(agent.name.as_str()).await
     }
 }
 
@@ -39,7 +39,7 @@ struct FixedTool(Arc<dyn Tool>);
 
 #[async_trait]
 impl Extension for FixedTool {
-    async fn tools(&self, _: &AgentName, _: &Snapshot) -> Tools {
+    async fn tools(&self, _: &Agent, _: &Snapshot, _: bool) -> Tools {
         (vec![self.0.clone()], Vec::new())
     }
 }
@@ -53,6 +53,9 @@ impl Service {
         if !own.hands_to.is_empty() {
             extensions.push(Arc::new(FixedTool(Arc::new(Handover::new(self, &own.hands_to)))));
         }
+        let features =
+            [self.awareness_extension(name), self.intentions_extension(name), self.drive_extension(name)];
+        extensions.extend(features.into_iter().flatten());
         extensions
     }
 }

@@ -3,10 +3,13 @@
 
 mod agents;
 mod approvals;
+pub mod awareness;
 mod background;
+pub mod bots;
 mod commands;
 mod config;
 mod doctor;
+pub mod drive;
 mod error;
 mod extensions;
 mod feedback;
@@ -15,11 +18,14 @@ mod health;
 mod history;
 mod home;
 mod import;
+pub mod intentions;
 mod models;
+pub mod overview;
 mod proposals;
 mod rules;
 mod service;
 mod setup;
+pub mod sidecar;
 mod tokens;
 mod usage;
 

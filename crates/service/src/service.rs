@@ -133,7 +133,7 @@ impl Service {
         let mut options = Options { home, ..self.0.options.clone() };
         options.environment.remove("INGRAIN_DATABASE_URL");
         let mut config = self.0.config.clone();
-        (config.agents, config.mcp, config.search) = Default::default();
+        (config.agents, config.mcp, config.search, config.telegram) = Default::default();
         Options { config: Some(config), ..options }
     }
 
@@ -142,11 +142,12 @@ impl Service {
         at.to_zoned_datetime(self.timezone()).strftime("%Y-%m-%d %H:%M").to_string()
     }
 
-    pub(crate) fn timezone(&self) -> jiff::tz::TimeZone {
+    pub fn timezone(&self) -> jiff::tz::TimeZone {
         self.0.config.timezone.clone().unwrap_or_else(jiff::tz::TimeZone::system)
     }
 
-    pub(crate) fn secret(&self, name: &str) -> Option<String> {
+    /// An environment variable, or an entry of secrets.env.
+    pub fn secret(&self, name: &str) -> Option<String> {
         self.0.options.environment.get(name).cloned()
     }
 

@@ -20,6 +20,9 @@ const FEATURES: &[&str] = &[
     include_str!("../schema/1/tokens.sql"),
     include_str!("../schema/1/search.sql"),
     include_str!("../schema/1/genes.sql"),
+    include_str!("../schema/1/states.sql"),
+    include_str!("../schema/1/intentions.sql"),
+    include_str!("../schema/1/channels.sql"),
 ];
 
 const SQLITE: &[(&str, &str)] =

@@ -14,10 +14,22 @@ use crate::history::tokens_of;
 /// What a tool result shrinks to when a long turn outgrows the window.
 const SHRUNK_RESULT_CHARS: usize = 200;
 
-pub(crate) fn system_prompt(soul: &str, rules: &RuleSet, client: &str, small_model: bool) -> String {
+pub(crate) fn system_prompt(
+    soul: &str,
+    standing: &[String],
+    rules: &RuleSet,
+    client: &str,
+    small_model: bool,
+) -> String {
     let constitution: Vec<String> = rules.constitution().iter().map(|rule| rule.wording()).collect();
     let conduct = if small_model { "" } else { include_str!("../../prompts/conduct.md") };
-    paragraphs([soul, conduct, &listed("Constitution, which always holds:", &constitution), client])
+    paragraphs([
+        soul,
+        &standing.join("\n\n"),
+        conduct,
+        &listed("Constitution, which always holds:", &constitution),
+        client,
+    ])
 }
 
 fn paragraphs<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {

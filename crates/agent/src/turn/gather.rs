@@ -9,12 +9,14 @@ use ingrain_text::{Origin, estimate_tokens, redact};
 use super::Turn;
 use crate::context::Budget;
 use crate::history::Round;
-use crate::{AgentError, Section};
+use crate::{AgentError, Section, Supplement};
 
 pub(super) struct Wanted {
     pub query: Query,
     pub selection: Selection,
     pub examples: Recall,
+    pub standing: Vec<String>,
+    /// The task in hand, and what extensions have to say of this turn.
     pub task: Vec<String>,
     pub profile: Vec<String>,
     pub lessons: Vec<String>,
@@ -60,7 +62,9 @@ impl Wanted {
 impl Turn<'_> {
     pub(super) async fn gather(&mut self, round: &Round) -> Result<Wanted, AgentError> {
         let query = self.query(round.ask()).await?;
+        let Supplement { standing, passing } = self.supplement(round.ask(), &query).await?;
         Ok(Wanted {
+            standing,
             selection: self.select(&query, usize::MAX).await,
             examples: self.recall_examples(round).await?,
             task: self
@@ -69,6 +73,7 @@ impl Turn<'_> {
                 .iter()
                 .filter(|task| task.is_open())
                 .map(|task| task.wording())
+                .chain(passing)
                 .collect(),
             profile: if self.may_recall() { self.agent.memory.profile(&self.snapshot) } else { Vec::new() },
             lessons: self.lessons(&query).await,

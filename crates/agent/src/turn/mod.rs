@@ -2,8 +2,11 @@
 
 mod approval;
 mod calls;
+mod claims;
 mod examples;
+mod extended;
 mod gather;
+pub mod outside;
 mod prepare;
 mod record;
 mod replay;
@@ -30,7 +33,7 @@ pub use request::{Client, Input, TurnEvent, TurnEvents, TurnRequest};
 
 use crate::conversation::Conversation;
 use crate::history::{Round, rounds_of};
-use crate::{Agent, AgentError, Notice, NoticeKind, Persona};
+use crate::{Agent, AgentError, DueNews, Notice, NoticeKind, Persona};
 use replay::Replay;
 
 pub(crate) struct Turn<'a> {
@@ -52,6 +55,8 @@ pub(crate) struct Turn<'a> {
     /// What has been streamed of the present draft.
     draft: parking_lot::Mutex<String>,
     unsaved: Vec<Entry>,
+    /// Saved unless the turn fails, and so shows its notices to nobody.
+    news_given: Option<Entry>,
     replay: Option<Replay<'a>>,
     report: TurnReport,
 }
@@ -114,6 +119,7 @@ impl<'a> Turn<'a> {
             delegators_toolbox: None,
             draft: parking_lot::Mutex::default(),
             unsaved: Vec::new(),
+            news_given: None,
             replay,
             agent,
             request,
@@ -129,7 +135,7 @@ impl<'a> Turn<'a> {
     }
 
     async fn run(&mut self) -> Result<Outcome, AgentError> {
-        if self.conversation.rounds.is_empty() && self.conversation.digest.is_none() {
+        if self.opens_conversation() {
             self.confirm_identity();
         }
         self.give_news().await?;
@@ -156,6 +162,11 @@ impl<'a> Turn<'a> {
 
     async fn hear(&mut self, text: &str) -> Result<Outcome, AgentError> {
         self.say(Message::user(text), self.request.speaker);
+        if matches!(self.request.input, Input::Message(_))
+            && let Some(outcome) = self.let_extensions_hear(text).await?
+        {
+            return Ok(outcome);
+        }
         let outcome = match self.learn_from(text).await? {
             Some(outcome) => outcome,
             None => self.reply(Vec::new()).await?,
@@ -169,34 +180,15 @@ impl<'a> Turn<'a> {
     async fn give_news(&mut self) -> Result<(), AgentError> {
         self.agent.read_news().await?;
         if self.is_owners() {
-            let (notices, given) = self.agent.take_news(self.agent.local_now(&self.persona).hour()).await?;
+            let DueNews { notices, given } = self.agent.known_news(&self.persona).await?;
             notices.into_iter().for_each(|notice| self.notify(notice));
-            self.unsaved.extend(given);
+            self.news_given = given;
         }
         Ok(())
     }
 
-    async fn gather_tools(&mut self) -> Result<(), AgentError> {
-        if let Some(delegator) = &self.request.delegator {
-            let theirs = delegator.persona().await?;
-            self.toolbox = self.agent.toolbox_within(&self.persona, delegator, &theirs)?;
-            let mut bounds = theirs.toolbox.clone();
-            let files = delegator.files.snapshot().await?;
-            for extension in &delegator.extensions {
-                bounds =
-                    extension.tools(&delegator.name, &files).await.0.into_iter().fold(bounds, Toolbox::with);
-            }
-            self.delegators_toolbox = Some(bounds);
-        }
-        for extension in &self.agent.extensions {
-            let files = self.replay.as_ref().map_or(&self.snapshot, |replay| &replay.variant.snapshot);
-            let (tools, warnings) = extension.tools(&self.agent.name, files).await;
-            self.toolbox = tools.into_iter().fold(self.toolbox.clone(), Toolbox::with);
-            for warning in warnings {
-                self.warn(warning).await?;
-            }
-        }
-        Ok(())
+    fn opens_conversation(&self) -> bool {
+        self.conversation.rounds.is_empty() && self.conversation.digest.is_none()
     }
 
     fn call(&self, purpose: &'static str) -> Call<'_> {

@@ -28,14 +28,20 @@ impl Turn<'_> {
         let client = &self.request.client;
         let scale = self.agent.token_scale.of(&self.report.record.model);
         let budget = Budget::new(self.info.context, client.max_tokens, scale);
-        let identity = system_prompt(&self.persona.soul.prompt, &self.rules, &client.system, self.info.small);
+        let mut wanted = self.gather(round).await?;
+        let client = &self.request.client;
+        let identity = system_prompt(
+            &self.persona.soul.prompt,
+            &wanted.standing,
+            &self.rules,
+            &client.system,
+            self.info.small,
+        );
         let tools = self.offered_tools();
         let tool_tokens = if self.info.small { 0 } else { tools.iter().map(tokens_of_tool).sum() };
         let (identity_tokens, ask_tokens) = (estimate_tokens(&identity), estimate_tokens(round.ask()));
         self.check_room(budget, identity_tokens + tool_tokens + BRIEF_TOKENS, ask_tokens)?;
         let fixed = identity_tokens + tool_tokens + BRIEF_TOKENS + round.tokens;
-
-        let mut wanted = self.gather(round).await?;
         let demand: usize =
             wanted.demands(budget, self.history_tokens(round)).iter().map(|(_, tokens)| tokens).sum();
         if overflowed || self.has_too_many_rounds() || budget.needs_compaction(fixed + demand) {
@@ -71,7 +77,7 @@ impl Turn<'_> {
             .usable
             .saturating_sub(BRIEF_TOKENS + sections.iter().map(|section| section.tokens).sum::<usize>());
         let holds_outside_text = history.holds_outside_text || wanted.holds_outside_text();
-        let Wanted { query, selection, examples, task, profile, lessons, memories } = wanted;
+        let Wanted { query, selection, examples, task, profile, lessons, memories, .. } = wanted;
         let prompt = Prompt {
             room: spare + round.tokens + history.rounds.iter().map(|round| round.tokens).sum::<usize>(),
             rounds: history.rounds.iter().map(|round| (round.tokens, round.messages.len())).collect(),
@@ -83,12 +89,13 @@ impl Turn<'_> {
                 format: client.format.clone(),
                 max_tokens: client.max_tokens,
                 temperature: client.temperature,
-                priority: self.replay.as_ref().map(|replay| replay.priority).unwrap_or_default(),
+                priority: self.replay.as_ref().map_or(self.request.priority, |replay| replay.priority),
+                images: self.request.images.iter().filter(|_| self.info.reads_images).cloned().collect(),
                 ..Request::default()
             },
             brief: Brief {
                 clock: self.clock(&query),
-                task: task.concat(),
+                task: task.join("\n\n"),
                 memories: memories.iter().map(|memory| memory.wording_for(self.info.small)).collect(),
                 note: String::new(),
                 lessons,

@@ -185,6 +185,7 @@ impl Turn<'_> {
             let stopped = format!("{}\n[stopped before the end]", self.report.reply);
             self.say(Message::assistant(stopped.trim_start()), Origin::Agent);
         }
+        self.unsaved.extend(self.news_given.take().filter(|_| ended.is_ok()));
         self.report.record.outcome = outcome;
         self.report.record.speaker = (!self.is_owners()).then(|| self.request.speaker.min(Origin::Agent));
         self.report.record.millis = self.began.elapsed().as_millis() as u64;

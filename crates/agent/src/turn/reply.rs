@@ -24,12 +24,15 @@ impl Turn<'_> {
         }
         let mut failures = Failures::default();
         let mut overflowed = false;
+        let mut challenge: Vec<Message> = Vec::new();
+        let mut challenged = false;
         for step in 0..self.agent.settings.max_steps {
             if let Some(outcome) = self.run_calls(std::mem::take(&mut open), &prepared, &mut failures).await?
             {
                 return Ok(outcome);
             }
             let mut request = self.request_with(&prepared, &self.round.messages, &prepared.selection.shown);
+            request.messages.append(&mut challenge);
             if step > 0 && step % STEPS_BETWEEN_REMINDERS == 0 {
                 self.remind(&mut request);
             }
@@ -45,7 +48,12 @@ impl Turn<'_> {
                 continue;
             }
             if reply.calls.is_empty() {
-                return self.conclude(&prepared, reply).await;
+                let Some(words) = self.challenge_claims(&reply.text).filter(|_| !challenged) else {
+                    return self.conclude(&prepared, reply).await;
+                };
+                (self.events)(TurnEvent::Discard);
+                (challenge, challenged) = (vec![reply.to_message(), words], true);
+                continue;
             }
             self.say(reply.to_message(), Origin::Agent);
             if !self.request.client.tools.is_empty()
@@ -226,6 +234,7 @@ impl Turn<'_> {
             reasoning: draft.reasoning,
             calls: Vec::new(),
         });
+        self.mark_false_claims();
         if draft.finish != Finish::Length {
             return Ok(Outcome::Completed);
         }

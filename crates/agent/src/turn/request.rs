@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use ingrain_model::{Format, Message, ToolCall, ToolSpec};
+use ingrain_model::{Format, Image, Message, Priority, ToolCall, ToolSpec};
 use ingrain_store::{Approval, Entry, new_id};
 use ingrain_text::Origin;
 
@@ -21,6 +21,9 @@ pub struct TurnRequest {
     pub delegator: Option<Arc<Agent>>,
     /// Whether anyone watches the draft grow.
     pub streamed: bool,
+    pub priority: Priority,
+    /// Shown to the model in this turn, and not stored.
+    pub images: Vec<Image>,
     pub client: Client,
 }
 
@@ -81,6 +84,8 @@ impl TurnRequest {
             project: None,
             delegator: None,
             streamed: false,
+            priority: Priority::Interactive,
+            images: Vec::new(),
             client: Client::default(),
         }
     }

@@ -25,7 +25,8 @@ use crate::header::Header;
 use crate::prepare::Weights;
 use crate::worker::Worker;
 
-const DEFAULT_INFO: ModelInfo = ModelInfo { context: 8_192, embedded: true, small: true };
+const DEFAULT_INFO: ModelInfo =
+    ModelInfo { context: 8_192, embedded: true, small: true, reads_images: false };
 /// Assumed of a model until its file is there to be read.
 const CAUTIOUS_INFO: ModelInfo = ModelInfo { context: 4_096, ..DEFAULT_INFO };
 

@@ -7,7 +7,10 @@ use crate::models::{Tiny, ask};
 #[ignore = "downloads a model"]
 async fn a_converted_model_answers_sensibly_and_the_same_each_time() {
     let tiny = Tiny::new().await;
-    assert_eq!(tiny.model.info(), ModelInfo { context: 8192, embedded: true, small: true });
+    assert_eq!(
+        tiny.model.info(),
+        ModelInfo { context: 8192, embedded: true, small: true, reads_images: false }
+    );
     let request = ask("What is the capital of France? Answer in one short sentence.");
     let reply = tiny.reply(&request).await;
     assert!(reply.text.contains("Paris") && reply.warnings.is_empty(), "{reply:?}");

@@ -10,7 +10,7 @@ async fn looking_a_model_up_touches_neither_the_hub_nor_the_disk() {
     let local = hub.local();
     assert_eq!(
         local.chat_model("default").unwrap().info(),
-        ModelInfo { context: 8192, embedded: true, small: true }
+        ModelInfo { context: 8192, embedded: true, small: true, reads_images: false }
     );
     assert!(local.chat_model(MODEL).unwrap().info().small);
     assert_eq!(local.embedder("default").unwrap().name(), "local/default");

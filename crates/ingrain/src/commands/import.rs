@@ -9,6 +9,10 @@ use crate::context::Context;
 pub enum Import {
     /// Genes and their records, from gene-state.json
     GeneEngine(Source),
+    /// Needs, their tuning and follow-ups, from the Turing Pyramid skill
+    TuringPyramid(Source),
+    /// Events for the shared log, from JSON lines
+    Events(Source),
 }
 
 #[derive(clap::Args)]
@@ -28,6 +32,10 @@ impl Import {
                 let genes = service.import_genes(context.agent_name(), &path, dry_run).await?;
                 context.report(&genes, || describe_genes(&genes, dry_run, service.language()))?;
             }
+            Self::TuringPyramid(Source { path, dry_run }) => {
+                super::drive::import(context, &path, dry_run).await?
+            }
+            Self::Events(Source { path, dry_run }) => super::events::import(context, &path, dry_run).await?,
         }
         Ok(())
     }

@@ -1,24 +1,36 @@
 //! One file for each command.
 
 mod agents;
+mod anchors;
 mod approvals;
+mod attach;
 mod backup;
 mod chat;
 mod completions;
+mod console;
 mod distill;
 mod doctor;
+mod drive;
 mod eval;
+mod events;
 mod examples;
 mod health;
 mod history;
+mod hook;
 mod import;
 mod init;
+#[allow(dead_code)]
+mod intentions;
 mod learn;
+mod mcp;
 mod memory;
+mod predictions;
 mod proposals;
 mod rules;
 mod serve;
+mod telegram;
 mod token;
+mod unit;
 mod usage;
 
 use std::process::ExitCode;
@@ -55,6 +67,28 @@ pub enum Command {
     /// Decide on the changes that the agent proposes
     #[command(subcommand)]
     Proposals(proposals::Proposals),
+    /// See and set the agent's anchors
+    Anchors(anchors::Anchors),
+    /// See and verify predictions, and the self-model that they add up to
+    Predictions(predictions::Predictions),
+    /// See and run the needs, the gate and the intentions
+    Drive(drive::Drive),
+    /// Keep `serve` running, through systemd or launchd
+    Service(unit::Unit),
+    /// See the bots, and pair people with them
+    Telegram(telegram::Telegram),
+    /// Print a link that signs you in to the web console
+    Console(console::Console),
+    /// Work beside Claude Code, Codex or OpenClaw
+    Attach(attach::Attach),
+    /// Take back what `attach` changed
+    Detach(attach::Detach),
+    /// Answer an attached agent's hook
+    Hook(hook::Hook),
+    /// Serve MCP on standard input and output
+    Mcp(mcp::Mcp),
+    /// Read the event log that the agents share
+    Events(events::Events),
     /// Do all pending learning now
     Learn,
     /// Show the history of the agent's files
@@ -95,6 +129,17 @@ impl Command {
             Self::Memory(command) => command.run(context).await,
             Self::Distill(command) => command.run(context).await,
             Self::Proposals(command) => command.run(context).await,
+            Self::Anchors(command) => command.run(context).await,
+            Self::Predictions(command) => command.run(context).await,
+            Self::Drive(command) => command.run(context).await,
+            Self::Service(command) => command.run(context).await,
+            Self::Telegram(command) => command.run(context).await,
+            Self::Console(command) => command.run(context).await,
+            Self::Attach(command) => command.run(context).await,
+            Self::Detach(command) => command.run(context).await,
+            Self::Hook(command) => command.run(context).await,
+            Self::Mcp(command) => command.run(context).await,
+            Self::Events(command) => command.run(context).await,
             Self::Learn => learn::run(context).await,
             Self::Log(command) => command.run(context).await,
             Self::Undo(command) => command.run(context).await,

@@ -30,6 +30,8 @@ impl Serve {
             "Give an OpenAI client the base URL {url}/v1 and, as its key, what `ingrain token` prints.",
             "在 OpenAI 客户端中，基础 URL 填 {url}/v1 ，密钥填 `ingrain token` 的输出。"
         ));
+        let link = ingrain_console::sign_in_link(service, &url).await?;
+        note(say!(language, "Open the console: {link}", "打开控制台：{link}"));
         if !server.address().ip().to_canonical().is_loopback() {
             note(say!(
                 language,
@@ -41,13 +43,19 @@ impl Serve {
         let stop = CancellationToken::new();
         let told_to_stop = async {
             tokio::select! {
-                _ = interrupt.recv() => {}
-                _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            () = stop.cancelled() => {}
             }
             stop.cancel();
         };
+        let bots = async {
+            ingrain_telegram::run(service.clone(), stop.clone()).await.inspect_err(|_| stop.cancel())
+        };
         let serving = tokio::spawn(server.run(service.clone(), Patience::default(), stop.clone()));
-        let (served, (), ()) = tokio::join!(serving, service.run_background(stop.clone()), told_to_stop);
+        let (served, polled, (), ()) =
+            tokio::join!(serving, bots, service.run_background(stop.clone()), told_to_stop);
+        polled?;
         Ok(served?)
     }
 }

@@ -65,7 +65,12 @@ impl HostedModel {
 impl ChatModel for HostedModel {
     fn info(&self) -> ModelInfo {
         let settings = &self.account.settings;
-        ModelInfo { context: settings.window(), embedded: false, small: settings.small }
+        ModelInfo {
+            context: settings.window(),
+            embedded: false,
+            small: settings.small,
+            reads_images: settings.images.unwrap_or(settings.kind != crate::ProviderKind::OpenAiCompatible),
+        }
     }
 
     async fn chat(&self, request: &Request, deltas: Option<DeltaSink<'_>>) -> Result<Reply, ModelError> {

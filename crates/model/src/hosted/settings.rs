@@ -21,6 +21,9 @@ pub struct ProviderSettings {
     /// See [`crate::ModelInfo::small`].
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub small: bool,
+    /// Whether its models read images. Taken for granted, but for the kind `openai-compatible`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub images: Option<bool>,
     /// Seconds to wait for the next part of a reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<f64>,

@@ -41,7 +41,7 @@ impl Fixed {
 #[async_trait]
 impl ChatModel for Fixed {
     fn info(&self) -> ModelInfo {
-        ModelInfo { context: 4096, embedded: self.embedded, small: true }
+        ModelInfo { context: 4096, embedded: self.embedded, small: true, reads_images: false }
     }
 
     async fn chat(&self, _: &Request, deltas: Option<DeltaSink<'_>>) -> Result<Reply, ModelError> {

@@ -1,13 +1,18 @@
 //! Each feature owns its routes; this only lists them.
 
 mod approvals;
+mod consciousness;
+mod drive;
 mod health;
+mod intentions;
 mod learning;
 mod memory;
 mod models;
 mod openapi;
 mod proposals;
+mod remote;
 mod rules;
+mod sidecar;
 
 use axum::http::{Method, StatusCode, Uri};
 use axum::{Router, middleware};
@@ -30,16 +35,25 @@ fn documented() -> OpenApiRouter<Api> {
         memory::routes(),
         approvals::routes(),
         proposals::routes(),
+        consciousness::routes(),
+        drive::routes(),
+        intentions::routes(),
+        sidecar::routes(),
+        remote::routes(),
     ];
     features.into_iter().fold(OpenApiRouter::new(), OpenApiRouter::merge)
 }
 
 pub fn all(api: Api) -> Router {
+    // The console admits by its own cookie too, so it stands outside the check for a token.
+    let console = ingrain_console::routes(api.service.clone());
     Router::from(documented())
+        .with_state(api.clone())
+        .merge(ingrain_mcp_server::routes(api.service.clone()))
         .fallback(unknown_path)
         .method_not_allowed_fallback(unknown_method)
-        .layer(middleware::from_fn_with_state(api.clone(), access::admit))
-        .with_state(api)
+        .layer(middleware::from_fn_with_state(api, access::admit))
+        .merge(console)
 }
 
 async fn unknown_path(uri: Uri) -> ApiError {

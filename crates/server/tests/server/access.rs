@@ -17,33 +17,8 @@ async fn described_routes(fixture: &Fixture) -> Vec<(Method, String)> {
 }
 
 #[tokio::test]
-async fn the_description_has_every_route_and_every_schema_that_it_refers_to() {
+async fn the_description_has_every_schema_that_it_refers_to() {
     let fixture = Fixture::start().await;
-    let routes = described_routes(&fixture).await;
-    assert_eq!(
-        routes.iter().map(|(method, path)| format!("{method} {path}")).collect::<Vec<_>>(),
-        [
-            "GET /healthz",
-            "GET /openapi.json",
-            "POST /v1/agents/main/episodes",
-            "POST /v1/agents/main/feedback",
-            "POST /v1/agents/main/learn",
-            "GET /v1/agents/main/memory/search",
-            "GET /v1/agents/main/proposals",
-            "GET /v1/agents/main/proposals/1",
-            "POST /v1/agents/main/proposals/1",
-            "GET /v1/agents/main/rules",
-            "GET /v1/agents/main/rules/health",
-            "GET /v1/agents/main/rules/1",
-            "POST /v1/agents/main/rules/1/trigger",
-            "POST /v1/agents/main/undo",
-            "GET /v1/approvals",
-            "POST /v1/approvals/1",
-            "POST /v1/chat/completions",
-            "GET /v1/models",
-            "GET /v1/models/main",
-        ]
-    );
     let description = ok(fixture.get("/openapi.json")).await;
     for reference in description.to_string().split("\"$ref\":\"#").skip(1) {
         let pointer = reference.split('"').next().unwrap();

@@ -54,6 +54,13 @@ pub const COMMANDS: &[Command] = &[
         "Ask about a proposal, or ask for it to be changed",
         "询问某项提议，或要求修改",
     ),
+    command(
+        "tasks",
+        "[cancel ID]",
+        "List tasks and reminders, or cancel one",
+        "列出任务和提醒，或取消其中一项",
+    ),
+    command("drive", "", "Show the needs, and the work in hand", "查看各项需求和进行中的工作"),
     command("pause", "", "Halt background work", "暂停后台工作"),
     command("unpause", "", "Let background work go on", "继续后台工作"),
     command("help", "", "List the commands", "列出命令"),
@@ -129,6 +136,8 @@ impl Service {
                     _ => say!(self.language(), "Background work goes on.", "后台工作已继续。"),
                 }
             }
+            Some(("tasks", argument)) => self.tasks_command(name, argument).await?,
+            Some(("drive", argument)) => self.drive_command(name, argument).await?,
             Some(("approvals", _)) => self.list_approvals(name).await?,
             Some((key @ ("model" | "project"), choice)) => {
                 let refusal = || {

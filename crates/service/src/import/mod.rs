@@ -1,6 +1,6 @@
 //! Bringing state from other tools. Each has a file that reads its format.
 
-mod fields;
+pub(crate) mod fields;
 mod gene_engine;
 
 use std::fs::File;
@@ -49,12 +49,12 @@ impl Service {
 }
 
 /// The file itself, or the first of `places` that a folder has. Failing that, the usual one.
-fn find(path: &Path, places: &[&str]) -> PathBuf {
+pub(crate) fn find(path: &Path, places: &[&str]) -> PathBuf {
     let within = places.iter().map(|place| path.join(place)).filter(|_| path.is_dir());
     within.min_by_key(|file| !file.is_file()).unwrap_or_else(|| path.to_owned())
 }
 
-fn read(file: &Path) -> Result<String, Problem> {
+pub(crate) fn read(file: &Path) -> Result<String, Problem> {
     let mut bytes = Vec::new();
     File::open(file).and_then(|file| file.take(MAX_STATE_BYTES + 1).read_to_end(&mut bytes)).map_err(
         |error| Problem::new(format!("{error}; give the state file, or the folder that holds it")),

@@ -257,7 +257,8 @@ async fn a_merge_that_names_a_rule_twice_does_not_remove_it() {
 async fn a_job_that_keeps_failing_crowds_no_announcement_out() {
     let scene = Scene::with(narrow()).await;
     let failed = JobFailed { job: "memory".into(), error: "Down.".into() };
-    let mut entries = vec![Entry::new("main", Origin::Agent, &Announcement { text: "Good news.".into() })];
+    let mut entries =
+        vec![Entry::new("main", Origin::Agent, &Announcement { text: "Good news.".into(), is_timed: false })];
     entries.extend(vec![Entry::new("main", Origin::Agent, &failed); 500]);
     scene.world.service.store().append(entries).await.unwrap();
     assert!(scene.work(1).await.contains("Good news."));

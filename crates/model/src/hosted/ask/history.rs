@@ -9,7 +9,7 @@ use super::Asking;
 use crate::hosted::ProviderKind;
 use crate::hosted::kept::{Channel, Kept};
 use crate::hosted::quirks::Replay;
-use crate::{Message, Reasoning, ToolCall};
+use crate::{Image, Message, Reasoning, ToolCall};
 
 /// Providers refuse an empty message.
 const EMPTY: &str = "(empty)";
@@ -19,16 +19,25 @@ const UNSIGNED: &str = "skip_thought_signature_validator";
 impl Asking<'_> {
     pub(super) fn history(&self) -> Vec<ChatMessage> {
         let messages = &self.request.messages;
+        let last_ask = messages.iter().rposition(|message| matches!(message, Message::User { .. }));
         let replay_from = match self.quirks.replay {
             Replay::Everything => 0,
-            Replay::ThisTurn => messages.iter().rposition(|m| matches!(m, Message::User { .. })).unwrap_or(0),
+            Replay::ThisTurn => last_ask.unwrap_or(0),
             Replay::Nothing => messages.len(),
         };
         let mut ids = CallIds::default();
         let mut history: Vec<ChatMessage> = Vec::with_capacity(messages.len());
         for (index, message) in messages.iter().enumerate() {
             match message {
-                Message::User { text } => history.push(ChatMessage::user(or_empty(text))),
+                Message::User { text } => {
+                    let mut ask = ChatMessage::user(or_empty(text));
+                    for Image { media_type, base64 } in
+                        self.request.images.iter().filter(|_| last_ask == Some(index))
+                    {
+                        ask.content.push(ContentPart::from_binary_base64(media_type, base64.clone(), None));
+                    }
+                    history.push(ask);
+                }
                 Message::Assistant { text, reasoning, calls } => {
                     let reasoning = reasoning.as_ref().filter(|_| index >= replay_from);
                     let parts = self.assistant(text, reasoning, calls, &mut ids);

@@ -1,0 +1,1 @@
+//! The steps of a turn, for an agent that runs elsewhere.

@@ -1,0 +1,1 @@
+//! Working beside Claude Code, Codex and OpenClaw.

@@ -1,0 +1,1 @@
+//! The shared event log, predictions and anchors.

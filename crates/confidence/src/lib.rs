@@ -1,0 +1,1 @@
+//! The chance that an answer is right.

@@ -1,0 +1,1 @@
+//! Tasks, schedules and follow-ups that wait to be carried out.

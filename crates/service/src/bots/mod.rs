@@ -1,0 +1,3 @@
+/// A `[telegram.NAME]` table of config.toml.
+#[derive(Clone, Debug, serde::Deserialize)]
+pub struct BotSettings {}

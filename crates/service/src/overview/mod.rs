@@ -1,0 +1,1 @@
+//! How an agent has fared over time.

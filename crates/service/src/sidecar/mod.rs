@@ -1,0 +1,1 @@
+//! What an agent that runs elsewhere asks of this one.
