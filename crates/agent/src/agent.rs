@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use ingrain_confidence::Estimator;
 use ingrain_corrections::Detector;
 use ingrain_examples::Examples;
 use ingrain_identity::AgentName;
@@ -26,6 +27,7 @@ pub struct Foundation {
     pub store: Store,
     pub gateway: Gateway,
     pub embeddings: Embeddings,
+    pub estimator: Arc<Estimator>,
     pub detector: Arc<Detector>,
 }
 

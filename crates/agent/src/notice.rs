@@ -32,6 +32,8 @@ pub enum NoticeKind {
         approval: i64,
     },
     Warning,
+    /// The reply's flag, with what to verify.
+    Confidence,
     /// What background work did, or wants to know.
     News,
 }

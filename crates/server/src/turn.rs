@@ -27,6 +27,9 @@ pub struct TurnSummary {
     notices: Vec<String>,
     /// Null where it was not estimated.
     confidence: Option<f64>,
+    /// What marks an uncertain reply. Absent for any other.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    flag: Option<String>,
 }
 
 impl TurnSummary {
@@ -37,6 +40,7 @@ impl TurnSummary {
             Outcome::HandedBack => ("handed_back", None),
             Outcome::Incomplete { .. } | Outcome::Cancelled | Outcome::Failed { .. } => ("incomplete", None),
         };
+        let assessment = report.record.confidence.as_ref();
         Self {
             turn: Some(report.turn.clone()).filter(|turn| !turn.is_empty()),
             conversation: namespace.shown(&report.conversation).to_owned(),
@@ -45,7 +49,8 @@ impl TurnSummary {
             rules: report.record.rules.clone(),
             memories: report.record.memories.clone(),
             notices: texts_of(&report.notices),
-            confidence: None,
+            confidence: assessment.and_then(|it| it.confidence),
+            flag: assessment.map(|it| it.flag.clone()).filter(|flag| !flag.is_empty()),
         }
     }
 }

@@ -11,6 +11,7 @@ use ingrain_store::{AgentJob, Entry, JobFailed, Scheduler};
 use ingrain_text::Origin;
 use tokio_util::sync::CancellationToken;
 
+use crate::confidence::Calibrate;
 use crate::feedback::LearnFromFeedback;
 use crate::{ErrorKind, Service, ServiceError};
 
@@ -21,6 +22,7 @@ impl Service {
     pub async fn learn(&self, agent: &str) -> Result<Vec<Notice>, ServiceError> {
         let agent = self.agent(agent).await?;
         let mut receipts = self.learn_from_feedback(agent.name.as_str()).await?;
+        self.store().run_job(agent.name.as_str(), &Calibrate(self.store().clone())).await?;
         if agent.settings.memory {
             agent.memory.catch_up().await?;
         }
@@ -114,6 +116,7 @@ impl Service {
         for agent in self.all_agents().await {
             let name = agent.name.to_string();
             jobs.push((name.clone(), Arc::new(LearnFromFeedback::new(self, &name))));
+            jobs.push((name.clone(), Arc::new(Calibrate(self.store().clone()))));
             jobs.extend(self.awareness_jobs(&agent).into_iter().map(|job| (name.clone(), job)));
             jobs.extend(
                 agent

@@ -2,6 +2,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use ingrain_agent::{Agent, Foundation};
+use ingrain_confidence::Estimator;
 use ingrain_corrections::Detector;
 use ingrain_identity::AgentName;
 use ingrain_mcp::McpServers;
@@ -94,6 +95,7 @@ impl Service {
         let foundation = Foundation {
             embeddings: Embeddings::new(store.clone(), embedder),
             gateway: models.gateway.clone(),
+            estimator: Arc::new(Estimator::new(store.clone(), models.gateway.clone())),
             detector: Arc::new(Detector::new()),
             store,
         };

@@ -13,6 +13,13 @@ pub struct Lease {
 }
 
 impl Store {
+    /// Whether any process holds the lease called `name`.
+    pub async fn is_leased(&self, name: &str) -> Result<bool, StoreError> {
+        let held =
+            sqlx::query("SELECT 1 FROM leases WHERE name = $1 AND holder IS NOT NULL AND expires_at > $2");
+        let held = held.bind(column::text(name)).bind(self.now().as_millisecond());
+        Ok(held.fetch_optional(self.reader()).await?.is_some())
+    }
     /// Takes the lease called `name`, unless it is held, even by this same `holder`.
     pub async fn lease(
         &self,

@@ -161,7 +161,7 @@ impl Turn<'_> {
             turn: self.round.turn.clone(),
             project: self.report.record.project.clone(),
             language: self.language,
-            speaker: self.request.speaker,
+            speaker: self.request.audience(),
             request: self.round.ask().to_owned(),
             outside_text: holds_outside_text
                 || self.request.client.has_sources

@@ -17,7 +17,7 @@ impl Turn<'_> {
             opens_conversation: self.opens_conversation(),
             turn: &self.round.turn,
             channel: &self.request.channel,
-            speaker: self.request.speaker,
+            speaker: self.request.audience(),
             language: self.language,
             small_model: self.info.small,
             message,
@@ -50,7 +50,7 @@ impl Turn<'_> {
 
     /// Returns an outcome if an extension has answered the owner's message itself.
     pub(super) async fn let_extensions_hear(&mut self, text: &str) -> Result<Option<Outcome>, AgentError> {
-        if !self.is_owners() {
+        if !self.is_owners() || self.request.overheard {
             return Ok(None);
         }
         for extension in &self.agent.extensions {

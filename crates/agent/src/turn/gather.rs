@@ -84,12 +84,12 @@ impl Turn<'_> {
 
     /// A guest never sees the owner's memory.
     fn may_recall(&self) -> bool {
-        self.agent.settings.memory && self.request.speaker >= Origin::Agent && !self.request.client.chore
+        self.agent.settings.memory && self.request.audience() >= Origin::Agent && !self.request.client.chore
     }
 
     async fn lessons(&self, query: &Query) -> Vec<String> {
         let may_see = self.agent.settings.learning
-            && self.request.speaker >= Origin::Agent
+            && self.request.audience() >= Origin::Agent
             && !self.request.client.chore;
         if may_see { self.agent.lessons_for(query).await } else { Vec::new() }
     }

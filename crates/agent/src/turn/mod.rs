@@ -3,6 +3,7 @@
 mod approval;
 mod calls;
 mod claims;
+mod confidence;
 mod examples;
 mod extended;
 mod gather;
@@ -147,7 +148,8 @@ impl<'a> Turn<'a> {
         match &self.request.input {
             Input::Correction(text) if text.trim().is_empty() => {
                 let nothing = || AgentError::Invalid("say what to learn, as `/correct TEXT`".to_owned());
-                let unsure = self.conversation.rounds.last().ok_or_else(nothing)?.ask().to_owned();
+                let last = self.conversation.rounds.last().filter(|round| round.speaker == Origin::Owner);
+                let unsure = last.ok_or_else(nothing)?.ask().to_owned();
                 self.hear(&unsure).await
             }
             Input::Message(text) | Input::Correction(text) => self.hear(text).await,
@@ -162,6 +164,9 @@ impl<'a> Turn<'a> {
 
     async fn hear(&mut self, text: &str) -> Result<Outcome, AgentError> {
         self.say(Message::user(text), self.request.speaker);
+        if let Some(quoted) = &self.request.quoted {
+            self.say(Message::user(quoted), Origin::Outside);
+        }
         if matches!(self.request.input, Input::Message(_))
             && let Some(outcome) = self.let_extensions_hear(text).await?
         {
@@ -179,7 +184,7 @@ impl<'a> Turn<'a> {
 
     async fn give_news(&mut self) -> Result<(), AgentError> {
         self.agent.read_news().await?;
-        if self.is_owners() {
+        if self.is_owners() && !self.request.overheard {
             let DueNews { notices, given } = self.agent.known_news(&self.persona).await?;
             notices.into_iter().for_each(|notice| self.notify(notice));
             self.news_given = given;

@@ -20,6 +20,8 @@ pub(super) struct Prepared {
     pub selection: Selection,
     pub budget: Budget,
     pub holds_outside_text: bool,
+    /// What was recalled that could support a reply.
+    pub evidence: Vec<String>,
 }
 
 impl Turn<'_> {
@@ -104,10 +106,11 @@ impl Turn<'_> {
             small_model: self.info.small,
         };
 
+        let evidence = super::confidence::evidence_in(&profile, &memories);
         self.report.record.context = ContextReport { window: self.info.context, sections };
         self.report.record.memories = memories.into_iter().map(|memory| memory.id).collect();
         self.warn_of_left_out(&selection).await?;
-        Ok(Prepared { prompt, selection, budget, holds_outside_text })
+        Ok(Prepared { prompt, selection, budget, holds_outside_text, evidence })
     }
 
     fn check_room(&self, budget: Budget, standing: usize, message: usize) -> Result<(), AgentError> {
@@ -133,7 +136,7 @@ impl Turn<'_> {
         if !client.tools.is_empty()
             || client.chore
             || client.format != Format::Text
-            || self.request.speaker < Origin::Agent
+            || self.request.audience() < Origin::Agent
         {
             return client.tools.clone();
         }

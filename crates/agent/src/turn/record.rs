@@ -1,5 +1,6 @@
 //! Writing a turn to the journal.
 
+use ingrain_confidence::Assessment;
 use ingrain_examples::Use;
 use ingrain_memory::Said;
 use ingrain_model::{Finish, Message, ToolCall, Usage};
@@ -57,6 +58,8 @@ pub struct TurnRecord {
     pub examples_use: Option<Use>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub steps: Vec<Step>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<Assessment>,
     /// Model calls spent on putting the draft right.
     pub repairs: usize,
     pub finish: Finish,
@@ -82,7 +85,7 @@ pub struct Step {
     pub failed: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TurnReport {
     pub turn: String,
     pub conversation: String,
@@ -91,6 +94,20 @@ pub struct TurnReport {
     pub calls: Vec<ToolCall>,
     pub notices: Vec<Notice>,
     pub record: TurnRecord,
+}
+
+impl TurnReport {
+    /// The reply, led by its flag if it has one.
+    pub fn flagged_reply(&self) -> String {
+        let flag = self.record.confidence.iter().map(|it| it.flag.as_str()).find(|flag| !flag.is_empty());
+        // A heading or a list must start its line.
+        let gap = if self.reply.starts_with(char::is_alphanumeric) && !self.reply.contains('\n') {
+            " "
+        } else {
+            "\n\n"
+        };
+        flag.map_or_else(|| self.reply.clone(), |flag| format!("{flag}{gap}{}", self.reply))
+    }
 }
 
 /// The owner corrected the reply of the turn that is this event's subject.

@@ -108,7 +108,13 @@ impl Turn<'_> {
         round: &[Message],
         rules: &[Arc<Rule>],
     ) -> Request {
-        Request { banned: prepared.selection.banned_terms(rules), ..prepared.prompt.request(round, rules) }
+        // They are free in process, while some providers refuse a request that asks for them.
+        let logprobs = (self.info.embedded && self.may_be_assessed()).then_some(0);
+        Request {
+            logprobs,
+            banned: prepared.selection.banned_terms(rules),
+            ..prepared.prompt.request(round, rules)
+        }
     }
 
     fn remind(&self, request: &mut Request) {
@@ -235,6 +241,7 @@ impl Turn<'_> {
             calls: Vec::new(),
         });
         self.mark_false_claims();
+        self.assess(prepared, &draft.logprobs).await?;
         if draft.finish != Finish::Length {
             return Ok(Outcome::Completed);
         }

@@ -1,8 +1,10 @@
 use std::sync::Arc;
 
+use ingrain_confidence::Effort;
 use ingrain_model::{Format, Image, Message, Priority, ToolCall, ToolSpec};
 use ingrain_store::{Approval, Entry, new_id};
 use ingrain_text::Origin;
+use serde::{Deserialize, Serialize};
 
 use crate::{Agent, AgentError, Notice};
 
@@ -21,7 +23,13 @@ pub struct TurnRequest {
     pub delegator: Option<Arc<Agent>>,
     /// Whether anyone watches the draft grow.
     pub streamed: bool,
+    /// Guests read the reply, as in a group. The owner still teaches, but the model is given only what a guest's turn would be.
+    pub overheard: bool,
+    /// Others' words that the message quotes or attaches. They are outside text, and never teach.
+    pub quoted: Option<String>,
     pub priority: Priority,
+    /// Above `Chat`, any reply is estimated.
+    pub confidence: Effort,
     /// Shown to the model in this turn, and not stored.
     pub images: Vec<Image>,
     pub client: Client,
@@ -85,9 +93,17 @@ impl TurnRequest {
             delegator: None,
             streamed: false,
             priority: Priority::Interactive,
+            confidence: Effort::Chat,
+            overheard: false,
+            quoted: None,
             images: Vec::new(),
             client: Client::default(),
         }
+    }
+
+    /// The least trusted reader of the reply.
+    pub(super) fn audience(&self) -> Origin {
+        if self.overheard { self.speaker.min(Origin::Guest) } else { self.speaker }
     }
 
     pub(super) fn check(&self) -> Result<(), AgentError> {
@@ -112,7 +128,7 @@ impl TurnRequest {
 }
 
 /// What an interface may show while a turn runs. The report alone is final.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum TurnEvent {
     /// Work that shows nothing else, worded for the owner.
     Activity(String),

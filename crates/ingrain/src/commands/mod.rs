@@ -6,6 +6,7 @@ mod approvals;
 mod attach;
 mod backup;
 mod chat;
+mod check;
 mod completions;
 mod console;
 mod distill;
@@ -89,6 +90,8 @@ pub enum Command {
     Mcp(mcp::Mcp),
     /// Read the event log that the agents share
     Events(events::Events),
+    /// Estimate whether an answer is right
+    Check(check::Check),
     /// Do all pending learning now
     Learn,
     /// Show the history of the agent's files
@@ -140,6 +143,7 @@ impl Command {
             Self::Hook(command) => command.run(context).await,
             Self::Mcp(command) => command.run(context).await,
             Self::Events(command) => command.run(context).await,
+            Self::Check(command) => command.run(context).await,
             Self::Learn => learn::run(context).await,
             Self::Log(command) => command.run(context).await,
             Self::Undo(command) => command.run(context).await,

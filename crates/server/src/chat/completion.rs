@@ -123,7 +123,7 @@ fn finish_reason(report: &TurnReport) -> Option<&'static str> {
 
 impl Presentation {
     pub fn whole(&self, report: &TurnReport) -> Completion<'_> {
-        let content = report.reply.clone() + &self.notices.ending(&report.notices, !report.reply.is_empty());
+        let content = self.notices.whole(report);
         let reply = Reply {
             role: "assistant",
             content: Some(content).filter(|content| !content.is_empty() || report.calls.is_empty()),

@@ -60,7 +60,7 @@ async fn complete(
 ) -> Result<Response, ApiError> {
     let agent = asked.model.take().unwrap_or_else(|| match &caller {
         Caller::Agent(own) => own.clone(),
-        Caller::Owner => DEFAULT_AGENT.to_owned(),
+        _ => DEFAULT_AGENT.to_owned(),
     });
     caller.may_use(&agent)?;
     let namespace = Namespace::of(&caller);

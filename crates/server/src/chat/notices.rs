@@ -1,7 +1,8 @@
 //! Stock clients show only the content, so notices follow it as a marked quotation. Such a client
 //! sends them back with the history, where they must not pass for the model's words.
 
-use ingrain_agent::Notice;
+use ingrain_agent::{Notice, NoticeKind, TurnReport};
+use ingrain_confidence::without_flag;
 
 use crate::error::ApiError;
 
@@ -23,6 +24,16 @@ impl Placement {
         }
     }
 
+    /// The content of a reply that is not streamed, which its flag can lead.
+    pub fn whole(self, report: &TurnReport) -> String {
+        let mut notices = report.notices.clone();
+        for notice in notices.iter_mut().filter(|notice| notice.kind == NoticeKind::Confidence) {
+            notice.text = without_flag(&notice.text).to_owned();
+        }
+        let reply = if self == Self::Field { report.reply.clone() } else { report.flagged_reply() };
+        reply + &self.ending(&notices, !report.reply.is_empty())
+    }
+
     /// What is to be added to the content, if anything.
     pub fn ending(self, notices: &[Notice], follows_text: bool) -> String {
         if self == Self::Field || notices.is_empty() {
@@ -34,8 +45,9 @@ impl Placement {
     }
 }
 
-/// `content` without the notices that ended it.
+/// `content` without the flag that led it and the notices that ended it.
 pub fn without(content: &str) -> &str {
+    let content = without_flag(content);
     let mut rest = content.trim_end();
     let mut reply = content;
     while !rest.is_empty() {

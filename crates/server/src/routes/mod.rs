@@ -1,6 +1,7 @@
 //! Each feature owns its routes; this only lists them.
 
 mod approvals;
+mod confidence;
 mod consciousness;
 mod drive;
 mod health;
@@ -35,6 +36,7 @@ fn documented() -> OpenApiRouter<Api> {
         memory::routes(),
         approvals::routes(),
         proposals::routes(),
+        confidence::routes(),
         consciousness::routes(),
         drive::routes(),
         intentions::routes(),

@@ -16,7 +16,7 @@ pub struct Command {
     pub help: (&'static str, &'static str),
 }
 
-const fn command(
+pub(crate) const fn command(
     name: &'static str,
     argument: &'static str,
     english: &'static str,
@@ -66,6 +66,7 @@ pub const COMMANDS: &[Command] = &[
     command("help", "", "List the commands", "列出命令"),
 ];
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub enum Response {
     Turn(Box<TurnReport>),
     /// A command's result, as plain text.
@@ -73,7 +74,7 @@ pub enum Response {
 }
 
 /// The command that `text` starts with, and its argument. `/etc/hosts is empty` is no command.
-fn parse(text: &str) -> Option<(&'static str, &str)> {
+pub(crate) fn parse(text: &str) -> Option<(&'static str, &str)> {
     let text = text.trim().strip_prefix(['/', '／'])?;
     let (name, argument) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     let name = fold(ingrain_text::truncate(name, 20));

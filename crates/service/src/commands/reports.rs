@@ -1,6 +1,7 @@
 //! What the slash commands that only look have to say.
 
 use ingrain_agent::{Agent, Outcome, Section, TurnRecord};
+use ingrain_confidence::Assessment;
 use ingrain_examples::Use;
 use ingrain_memory::Said;
 use ingrain_model::Message;
@@ -98,6 +99,17 @@ impl Service {
         for id in &turn.memories {
             let recalled = memory.get(id).await?.map_or_else(|| id.clone(), |memory| self.cite(&memory));
             lines.push(say!(language, "Recalled: {recalled}", "回忆：{recalled}"));
+        }
+        if let Some(Assessment { confidence, method, calibrated, suggestion, .. }) = &turn.confidence {
+            let caveat = if *calibrated { "" } else { language.pick(", uncalibrated", "，未校准") };
+            lines.push(match confidence.map(|confidence| confidence * 100.0) {
+                Some(percent) => say!(
+                    language,
+                    "Confidence: {percent:.0}% ({method}{caveat})",
+                    "置信度：{percent:.0}%（{method}{caveat}）"
+                ),
+                None => suggestion.clone(),
+            });
         }
         if let Outcome::Incomplete { cause } | Outcome::Failed { cause } = &turn.outcome {
             lines.push(say!(language, "Unfinished: {cause}", "未完成：{cause}"));

@@ -1,0 +1,66 @@
+//! The chance that an answer is right.
+
+use axum::extract::State;
+use axum::{Extension, Json};
+use ingrain_confidence::{Assessment, Reliability};
+use ingrain_service::{Caller, DEFAULT_AGENT, ErrorKind};
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::access::Permitted;
+use crate::error::ApiError;
+use crate::extract::Body;
+use crate::state::Api;
+
+pub fn routes() -> OpenApiRouter<Api> {
+    OpenApiRouter::new().routes(routes!(check)).routes(routes!(calibration))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Check {
+    question: String,
+    answer: String,
+    /// Whose model and memory to use. By default the token's agent, or `main`.
+    agent_id: Option<String>,
+}
+
+/// Estimate whether an answer is right.
+#[utoipa::path(
+    post,
+    path = "/consciousness/check",
+    request_body = Check,
+    responses((status = OK, body = Object,
+        description = "`confidence` (null if the estimate failed), `flag`, `suggestion`, `correction`, `method` and `calibrated`"))
+)]
+async fn check(
+    State(api): State<Api>,
+    Extension(caller): Extension<Caller>,
+    Body(Check { question, answer, agent_id }): Body<Check>,
+) -> Result<Json<Assessment>, ApiError> {
+    let agent = agent_id.unwrap_or_else(|| match &caller {
+        Caller::Agent(own) => own.clone(),
+        _ => DEFAULT_AGENT.to_owned(),
+    });
+    caller.may_use(&agent)?;
+    if api.service.agent(&agent).await.is_err_and(|error| error.kind == ErrorKind::NotFound) {
+        caller.must_be_owner()?;
+        api.service.new_agent(&agent, None).await?;
+    }
+    Ok(Json(api.service.check(&agent, &question, &answer).await?))
+}
+
+/// How the confidence of the agent's model compares with known outcomes.
+#[utoipa::path(
+    get,
+    path = "/v1/agents/{agent}/calibration",
+    params(Permitted),
+    responses((status = OK, description = "`model`, `outcomes`, `error` and `bins`", body = Object))
+)]
+async fn calibration(
+    State(api): State<Api>,
+    Permitted { agent }: Permitted,
+) -> Result<Json<Reliability>, ApiError> {
+    Ok(Json(api.service.calibration(&agent).await?))
+}

@@ -1,0 +1,100 @@
+//! Estimates on request, and learning from what the owner says of flagged and unflagged replies.
+
+use async_trait::async_trait;
+use ingrain_agent::{Corrected, TurnRecord};
+use ingrain_confidence::{Assessment, Effort, Outcome, Reliability};
+use ingrain_evolve::{Feedback, Rating};
+use ingrain_examples::gives_answer;
+use ingrain_memory::{RuleTaught, Said};
+use ingrain_store::{Entry, Event, Job, JobError, Recorded, Store, StoreError};
+use ingrain_text::Origin;
+use serde_json::Value;
+
+use crate::{ErrorKind, Service, ServiceError};
+
+const MAX_TEXT_BYTES: usize = 1024 * 1024;
+
+impl Service {
+    /// The chance that `answer`, whoever gave it, is right.
+    pub async fn check(&self, agent: &str, question: &str, answer: &str) -> Result<Assessment, ServiceError> {
+        for (name, text) in [("question", question), ("answer", answer)] {
+            if text.trim().is_empty() {
+                return Err(ServiceError::new(ErrorKind::Invalid, format!("the {name} is empty")));
+            }
+            if text.len() > MAX_TEXT_BYTES {
+                return Err(ServiceError::new(
+                    ErrorKind::TooLarge,
+                    format!("the {name} may hold 1 MiB at most"),
+                ));
+            }
+        }
+        Ok(self.agent(agent).await?.check(question, answer, Effort::Check).await?)
+    }
+
+    /// Of the agent's model.
+    pub async fn calibration(&self, agent: &str) -> Result<Reliability, ServiceError> {
+        let persona = self.agent(agent).await?.persona().await?;
+        Ok(self.0.foundation.estimator.calibration(&persona.model).await?.reliability())
+    }
+
+    /// Each outcome comes with its subject, so that measuring a question again does not count it twice.
+    pub async fn calibrate(&self, agent: &str, outcomes: &[(String, Outcome)]) -> Result<(), ServiceError> {
+        let agent = self.agent(agent).await?;
+        let entry = |(subject, outcome): &(String, Outcome)| {
+            Entry::new(agent.name.as_str(), Origin::Agent, outcome).subject(subject)
+        };
+        self.store().append(outcomes.iter().map(entry).collect()).await?;
+        Ok(())
+    }
+}
+
+pub(crate) struct Calibrate(pub Store);
+
+impl Calibrate {
+    async fn outcome_of(&self, heard: &Recorded<Value>, turn: &str) -> Result<Option<Outcome>, StoreError> {
+        let events = || self.0.events().agent(&heard.agent);
+        let record = events().subject(turn).fetch::<TurnRecord>().await?.pop();
+        let Some(assessment) = record.and_then(|record| record.event.confidence) else { return Ok(None) };
+        Ok(match heard.parse()? {
+            Some(Feedback { expected: Some(expected), .. }) => {
+                let reply = events().subject(turn).fetch::<Said>().await?.pop();
+                reply.and_then(|reply| {
+                    assessment.outcome(gives_answer(reply.event.message.text(), &expected), false)
+                })
+            }
+            // Words that come with a low rating are mostly about the manner, not the facts.
+            Some(
+                Feedback { rating: Some(Rating::Down), text: Some(_), .. } | Feedback { rating: None, .. },
+            ) => None,
+            Some(Feedback { rating, .. }) => assessment.outcome(rating == Some(Rating::Up), true),
+            None => {
+                // A rule is journalled together with the correction that taught it.
+                let taught_rule =
+                    events().kinds(&[RuleTaught::KIND]).after(heard.id).before(heard.id + 3).count().await?;
+                assessment.outcome(false, true).filter(|_| taught_rule == 0)
+            }
+        })
+    }
+}
+
+#[async_trait]
+impl Job for Calibrate {
+    fn name(&self) -> &str {
+        "calibration"
+    }
+
+    fn kinds(&self) -> &[&'static str] {
+        &[Feedback::KIND, Corrected::KIND]
+    }
+
+    async fn catch_up(&self, events: &[Recorded<Value>]) -> Result<(), JobError> {
+        for heard in events.iter().filter(|heard| heard.origin == Origin::Owner) {
+            if let Some(turn) = &heard.subject
+                && let Some(outcome) = self.outcome_of(heard, turn).await?
+            {
+                self.0.append(vec![Entry::new(&heard.agent, Origin::Agent, &outcome).subject(turn)]).await?;
+            }
+        }
+        Ok(())
+    }
+}
