@@ -72,7 +72,7 @@ pub struct Namespace(&'static str);
 
 impl Namespace {
     pub fn of(caller: &Caller) -> Self {
-        Self(if *caller == Caller::Owner { "" } else { "agent-token:" })
+        Self(caller.namespace())
     }
 
     pub fn stored(self, id: &str) -> String {

@@ -1,34 +1,95 @@
 //! Who is calling, and what they may do.
 
-use ingrain_text::Origin;
+use ingrain_store::State;
+use ingrain_text::{Origin, fold};
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::home::{IfPresent, read_text, write_private};
-use crate::{ErrorKind, Service, ServiceError};
+use crate::{COMMANDS, ErrorKind, Service, ServiceError};
 
 const OWNER: &str = "owner";
 const AGENT: &str = "agent";
+const RELAY: &str = "relay";
+/// Senders that are nobody's name, and so never the owner's.
+const NOT_THE_OWNER: [&str; 3] = ["guest", "schedule", "subagent"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Caller {
     Owner,
     /// May act as this one agent. Its text is the agent's, and teaches nothing.
     Agent(String),
+    /// May do what an agent's token may, and pass on people's words.
+    Relay(Relay),
+}
+
+/// Kept under the hash of its token.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Relay {
+    pub agent: String,
+    /// Words that come with no sender are those of the host's one local user, the owner.
+    pub local_user: bool,
+    /// The senders who are the owner.
+    pub owners: Vec<String>,
+}
+
+impl State for Relay {
+    const TOPIC: &'static str = "relay";
 }
 
 impl Caller {
+    /// Of the caller's own text.
     pub fn origin(&self) -> Origin {
         if *self == Self::Owner { Origin::Owner } else { Origin::Agent }
     }
 
-    pub fn may_use(&self, agent: &str) -> Result<(), ServiceError> {
+    /// Of words that the caller passes on from `sender`.
+    pub fn speaker(&self, sender: Option<&str>) -> Origin {
+        let sender = sender.map(|sender| fold(sender.trim())).filter(|sender| !sender.is_empty());
+        let is_owner = match (self, sender) {
+            (_, Some(sender)) if NOT_THE_OWNER.contains(&sender.as_str()) => false,
+            (Self::Owner | Self::Agent(_), _) => return self.origin(),
+            (Self::Relay(relay), None) => relay.local_user,
+            (Self::Relay(relay), Some(sender)) => {
+                relay.owners.iter().any(|owner| fold(owner.trim()) == sender)
+            }
+        };
+        if is_owner { Origin::Owner } else { Origin::Guest }
+    }
+
+    /// The one agent that the token is for.
+    pub fn agent(&self) -> Option<&str> {
         match self {
-            Self::Agent(own) if own != agent => Err(ServiceError::new(
+            Self::Owner => None,
+            Self::Agent(agent) | Self::Relay(Relay { agent, .. }) => Some(agent),
+        }
+    }
+
+    /// Opens the stored ids of its conversations, so that no id leads to a more trusted caller's.
+    pub fn namespace(&self) -> &'static str {
+        match self {
+            Self::Owner => "",
+            Self::Agent(_) => "agent-token:",
+            Self::Relay(_) => "relay-token:",
+        }
+    }
+
+    pub fn may_use(&self, agent: &str) -> Result<(), ServiceError> {
+        match self.agent() {
+            Some(own) if own != agent => Err(ServiceError::new(
                 ErrorKind::Forbidden,
                 format!("this token is for the agent `{own}` alone"),
             )),
             _ => Ok(()),
         }
+    }
+
+    /// A relay passes on the owner's words, but not the commands that approve or take back.
+    pub fn may_say(&self, message: &str) -> Result<(), ServiceError> {
+        let typed = message.trim().strip_prefix(['/', '／']).and_then(|rest| rest.split_whitespace().next());
+        let typed = fold(typed.unwrap_or_default());
+        let is_command = typed != "correct" && COMMANDS.iter().any(|command| command.name == typed);
+        if is_command && matches!(self, Self::Relay(_)) { self.must_be_owner() } else { Ok(()) }
     }
 
     pub fn must_be_owner(&self) -> Result<(), ServiceError> {
@@ -93,6 +154,14 @@ impl Service {
                 let agent = self.agent(&agent).await?;
                 self.store().add_token(&hash(&token), name, AGENT, Some(agent.name.as_str())).await?;
             }
+            Caller::Relay(relay) => {
+                let (agent, key) = (self.agent(&relay.agent).await?.name.to_string(), hash(&token));
+                self.store().add_token(&key, name, RELAY, Some(&agent)).await?;
+                let relay = Relay { agent, ..relay };
+                self.store()
+                    .write(|tx| Box::pin(async move { tx.put_state("", &key, &relay).await }))
+                    .await?;
+            }
         }
         Ok(token)
     }
@@ -112,7 +181,20 @@ impl Service {
         match (known.kind.as_str(), known.agent) {
             (OWNER, _) => Ok(Caller::Owner),
             (AGENT, Some(agent)) => Ok(Caller::Agent(agent)),
+            (RELAY, _) => self.store().state("", &given).await?.map(Caller::Relay).ok_or_else(refusal),
             _ => Err(refusal()),
         }
+    }
+
+    /// Shuts out the issued token itself, where `revoke_token` takes its name.
+    pub async fn give_up_token(&self, token: &str) -> Result<(), ServiceError> {
+        let key = hash(token.trim());
+        if let Some(known) = self.store().find_token(&key).await? {
+            self.store().revoke_token(&known.name).await?;
+            self.store()
+                .write(|tx| Box::pin(async move { tx.remove_state::<Relay>("", &key).await }))
+                .await?;
+        }
+        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 use anyhow::ensure;
 use ingrain_service::Caller;
+use ingrain_service::sidecar::Relay;
 use ingrain_text::say;
 use serde_json::json;
 
@@ -21,6 +22,12 @@ enum Action {
         /// Give it all of the owner's rights instead
         #[arg(long)]
         owner: bool,
+        /// Let it pass on people's words too; those with no sender count as yours
+        #[arg(long, conflicts_with = "owner")]
+        relay: bool,
+        /// With --relay, only this sender's words count as yours; may be repeated
+        #[arg(long = "sender", value_name = "ID", requires = "relay")]
+        senders: Vec<String>,
     },
     /// List the issued tokens
     List,
@@ -44,9 +51,15 @@ impl Token {
                 service.owner_token()?
             }
             Some(Action::Rotate) => service.rotate_owner_token()?,
-            Some(Action::New { name, owner }) => {
-                let caller =
-                    if owner { Caller::Owner } else { Caller::Agent(context.agent_name().to_owned()) };
+            Some(Action::New { name, owner, relay, senders }) => {
+                let agent = context.agent_name().to_owned();
+                let caller = match (owner, relay) {
+                    (true, _) => Caller::Owner,
+                    (_, true) => {
+                        Caller::Relay(Relay { agent, local_user: senders.is_empty(), owners: senders })
+                    }
+                    _ => Caller::Agent(agent),
+                };
                 let token = service.issue_token(&name, caller).await?;
                 note(say!(language, "Keep it: it is not shown again.", "请妥善保存：它不会再次显示。"));
                 token

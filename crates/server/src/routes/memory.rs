@@ -2,6 +2,7 @@ use axum::extract::State;
 use axum::{Extension, Json};
 use ingrain_memory::{Episode, Recalled};
 use ingrain_service::Caller;
+use ingrain_text::Origin;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
@@ -49,8 +50,20 @@ async fn add_episodes(
 ) -> Result<Json<Added>, ApiError> {
     let memory = api.service.agent(&agent).await?.memory.clone();
     let conversation = Namespace::of(&caller).stored(&conversation);
-    let adding = async move { Ok(memory.add_episodes(&conversation, messages, caller.origin()).await?) };
+    let origin = messages.iter().map(|message| voucher(&caller, message)).min().unwrap_or(caller.origin());
+    let adding = async move { Ok(memory.add_episodes(&conversation, messages, origin).await?) };
     Ok(Json(Added { added: api.finish(adding).await? }))
+}
+
+/// How far the caller vouches for a message. One guest makes all of a relay's post a guest's.
+fn voucher(caller: &Caller, message: &Episode) -> Origin {
+    match (caller, message.speaker.to_lowercase().as_str()) {
+        (Caller::Owner | Caller::Agent(_), _) => caller.origin(),
+        // Memory trusts these no further than the agent, whoever posts them.
+        (_, "assistant" | "tool") => Origin::Owner,
+        (_, "user" | "owner") => caller.speaker(None),
+        (_, sender) => caller.speaker(Some(sender)),
+    }
 }
 
 #[derive(Deserialize, IntoParams)]
