@@ -11,6 +11,7 @@ use tokio::sync::OnceCell;
 use unicode_width::UnicodeWidthStr;
 
 use crate::progress::Bars;
+use crate::remote::{Frame, emit, is_hosted};
 
 #[derive(clap::Args)]
 pub struct Globals {
@@ -40,6 +41,11 @@ impl Context {
         }
     }
 
+    /// For a command that `serve` runs on behalf of another machine.
+    pub fn hosted(globals: Globals, service: Service) -> Self {
+        Self { service: OnceCell::from(service), ..Self::new(globals) }
+    }
+
     pub async fn service(&self) -> Result<&Service, ServiceError> {
         self.service.get_or_try_init(|| Service::open(self.options.clone())).await
     }
@@ -61,15 +67,26 @@ impl Context {
     /// Prints a result: `value` with `--json`, and otherwise `text`.
     pub fn report<T: Display>(&self, value: &impl Serialize, text: impl FnOnce() -> T) -> io::Result<()> {
         if self.globals.json {
-            return writeln!(io::stdout(), "{}", serde_json::to_string_pretty(value)?);
+            return print(serde_json::to_string_pretty(value)?);
         }
         let text = text().to_string();
-        if text.is_empty() { Ok(()) } else { writeln!(io::stdout(), "{}", printable(&text)) }
+        if text.is_empty() { Ok(()) } else { print(printable(&text)) }
     }
+}
+
+fn print(text: String) -> io::Result<()> {
+    if is_hosted() {
+        emit(&Frame::Result(text));
+        return Ok(());
+    }
+    writeln!(io::stdout(), "{text}")
 }
 
 /// For what is not a result: receipts, warnings and hints.
 pub fn note(text: impl Display) {
+    if is_hosted() {
+        return emit(&Frame::Note(text.to_string()));
+    }
     writeln!(io::stderr(), "{}", printable(&text.to_string())).ok();
 }
 

@@ -3,11 +3,13 @@
 mod commands;
 mod context;
 mod progress;
+mod remote;
 mod terminal;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use tracing::Level;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
@@ -32,10 +34,47 @@ fn main() -> ExitCode {
     if std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
         anstream::ColorChoice::Never.write_global();
     }
-    let Cli { globals, command } = Cli::parse();
+    if is_hook() {
+        // Any other code would block the host's prompt or tool call. A panic has printed itself.
+        std::panic::catch_unwind(parse_and_run).ok();
+        return ExitCode::SUCCESS;
+    }
+    parse_and_run()
+}
+
+/// Read without the parser, which may refuse what follows or precedes the word.
+fn is_hook() -> bool {
+    let mut words = std::env::args_os().skip(1);
+    while let Some(word) = words.next() {
+        if word == "--agent" {
+            words.next();
+        } else if !word.as_encoded_bytes().starts_with(b"-") {
+            return word == "hook";
+        }
+    }
+    false
+}
+
+impl Cli {
+    fn read(
+        arguments: impl Iterator<Item = impl Into<OsString> + Clone>,
+    ) -> Result<(Self, ArgMatches), clap::Error> {
+        let matches = Self::command().try_get_matches_from(arguments)?;
+        Ok((Self::from_arg_matches(&matches)?, matches))
+    }
+}
+
+fn parse_and_run() -> ExitCode {
+    let (Cli { globals, command }, matches) = match Cli::read(std::env::args_os()) {
+        Ok(read) => read,
+        Err(error) => {
+            error.print().ok();
+            return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
+        }
+    };
     let command = command.unwrap_or(Command::Chat(Chat::default()));
     start_logging(matches!(command, Command::Serve(_)));
-    match run(command, globals) {
+    match run(command, globals, &matches) {
         Ok(code) => code,
         // The reader of our output has had enough, as `head` does.
         Err(error)
@@ -53,7 +92,7 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(command: Command, globals: Globals) -> anyhow::Result<ExitCode> {
+fn run(command: Command, globals: Globals, matches: &ArgMatches) -> anyhow::Result<ExitCode> {
     // Starting worker threads would be a good part of a short command's time.
     let mut runtime = match command {
         Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
@@ -62,7 +101,10 @@ fn run(command: Command, globals: Globals) -> anyhow::Result<ExitCode> {
     let runtime = runtime.enable_all().build()?;
     let context = Context::new(globals);
     let outcome = runtime.block_on(async {
-        let outcome = command.run(&context).await;
+        let outcome = match remote::forward(&context, matches).await.transpose() {
+            Some(forwarded) => forwarded,
+            None => command.run(&context).await,
+        };
         context.close().await;
         outcome
     });

@@ -5,10 +5,14 @@ use std::net::SocketAddr;
 use std::pin::pin;
 use std::time::Duration;
 
+use axum::Extension;
 use axum::serve::ListenerExt;
+use futures::future::LocalBoxFuture;
 use ingrain_service::Service;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use serde_json::Value;
 use tokio::net::{TcpListener, TcpSocket, lookup_host};
+use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
@@ -49,9 +53,15 @@ pub enum ListenError {
     Unusable(String, io::Error),
 }
 
+/// Answers one request of a terminal on another machine, with JSON events, until it is cancelled.
+/// The commands live above this crate, so their owner passes it in.
+pub type TerminalHost =
+    fn(Service, Value, UnboundedSender<String>, CancellationToken) -> LocalBoxFuture<'static, ()>;
+
 pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
+    terminal_host: Option<TerminalHost>,
 }
 
 impl Server {
@@ -70,7 +80,11 @@ impl Server {
         socket.set_reuseaddr(true)?;
         socket.bind(address)?;
         let listener = socket.listen(BACKLOG)?;
-        Ok(Self { address: listener.local_addr()?, listener })
+        Ok(Self { address: listener.local_addr()?, listener, terminal_host: None })
+    }
+
+    pub fn hosting_terminals(self, host: TerminalHost) -> Self {
+        Self { terminal_host: Some(host), ..self }
     }
 
     /// With the real port, if 0 was asked for.
@@ -84,7 +98,10 @@ impl Server {
         // Without this, each streamed reply waits 40 ms for an acknowledgement.
         let listener = self.listener.tap_io(|connection| drop(connection.set_nodelay(true)));
         // As a service, the router is shared by the connections rather than rebuilt for each.
-        let routes = routes::all(api.clone()).into_make_service();
+        let routes = routes::all(api.clone())
+            .layer(Extension(self.terminal_host))
+            .layer(Extension(stop.clone()))
+            .into_make_service();
         let mut finished = pin!(async {
             axum::serve(listener, routes).with_graceful_shutdown(stop.clone().cancelled_owned()).await.ok();
             api.idle().await;

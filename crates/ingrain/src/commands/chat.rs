@@ -2,14 +2,16 @@ use std::io::{self, Read};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use ingrain_agent::{Agent, Input, Outcome, TurnEvent, TurnReport, TurnRequest};
-use ingrain_service::{Response, Service, ServiceError};
+use ingrain_agent::{Agent, Outcome, TurnEvent, TurnReport};
+use ingrain_service::Response;
+use ingrain_store::new_id;
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio_util::sync::CancellationToken;
 
 use crate::context::{Context, note};
-use crate::terminal::{self, Session};
+use crate::remote;
+use crate::terminal::{self, End, Line, Recent, Request, Session};
 
 pub const CHANNEL: &str = "terminal";
 /// Past the limit of a message, so that reading can stop here and the turn still refuses it.
@@ -42,61 +44,66 @@ pub struct Thread {
 
 impl Thread {
     /// Looks up the conversation that `--continue` means.
-    pub async fn find(&mut self, service: &Service, agent: &str) -> Result<(), ServiceError> {
+    pub async fn find(&mut self, line: &Line) -> anyhow::Result<()> {
         if self.latest {
-            self.conversation = service.conversations(agent, CHANNEL, 1).await?.pop().map(|latest| latest.id);
+            let mut latest: Vec<Recent> = line.ask(Request::Recent { limit: 1 }).await?;
+            self.conversation = latest.pop().map(|latest| latest.id);
         }
         Ok(())
     }
 
     /// The next request starts another conversation, and this one is due for distillation.
-    pub async fn leave(&mut self, agent: &Agent) {
-        if let Some(conversation) = self.conversation.take().filter(|_| agent.settings.memory)
-            && let Err(error) = agent.memory.leave(&conversation).await
+    pub async fn leave(&mut self, line: &Line) {
+        if let Some(conversation) = self.conversation.take()
+            && let Err(error) = line.ask::<()>(Request::Leave { conversation }).await
         {
             tracing::warn!(%error, "the conversation will be distilled once it is idle");
         }
     }
 
     /// The first request starts the conversation that the others continue.
-    pub fn request(&mut self, message: String) -> TurnRequest {
-        let request = TurnRequest::new(CHANNEL, self.conversation.as_deref(), Input::Message(message));
-        self.conversation = Some(request.conversation.clone());
-        TurnRequest { project: self.project.clone(), ..request }
+    pub fn request(&mut self, message: String, streamed: bool) -> Request {
+        let conversation = self.conversation.get_or_insert_with(|| new_id("chat")).clone();
+        Request::Send { conversation, project: self.project.clone(), message, streamed }
     }
 }
 
 impl Chat {
     pub async fn run(self, context: &Context) -> anyhow::Result<ExitCode> {
         let Self { message, mut thread } = self;
+        let remote = remote::server(context)?;
         if message.is_none() && !context.globals.json && terminal::is_attended() {
-            if terminal::unless_left(terminal::welcome(context).await)?.is_none() {
+            if remote.is_none() && terminal::unless_left(terminal::welcome(context).await)?.is_none() {
                 return Ok(ExitCode::FAILURE);
             }
-            return Session::run(context, thread).await.map(|()| ExitCode::SUCCESS);
+            return Session::run(context, remote, thread).await.map(|()| ExitCode::SUCCESS);
         }
-        thread.find(context.service().await?, context.agent_name()).await?;
-        let code = match message {
-            Some(message) if message == "-" => {
-                let mut bytes = Vec::new();
-                io::stdin().take(MOST_BYTES_READ).read_to_end(&mut bytes)?;
-                answer(context, thread.request(String::from_utf8_lossy(&bytes).trim_end().to_owned())).await?
-            }
-            Some(message) => answer(context, thread.request(message)).await?,
-            None => answer_lines(context, thread).await?,
+        let end = match remote {
+            Some(remote) => End::Remote(remote),
+            None => End::Local(context.service().await?.clone()),
         };
-        tokio::time::timeout(CATCH_UP_BEFORE_EXIT, catch_up(&*context.agent().await?)).await.ok();
+        let line = Line { end, agent: context.agent_name().to_owned() };
+        thread.find(&line).await?;
+        let code = match message {
+            Some(mut message) => {
+                if message == "-" {
+                    let mut bytes = Vec::new();
+                    io::stdin().take(MOST_BYTES_READ).read_to_end(&mut bytes)?;
+                    message = String::from_utf8_lossy(&bytes).trim_end().to_owned();
+                }
+                answer(context, &line, thread.request(message, false)).await?
+            }
+            None => answer_lines(context, &line, thread).await?,
+        };
+        if let End::Local(_) = line.end {
+            tokio::time::timeout(CATCH_UP_BEFORE_EXIT, catch_up(&*context.agent().await?)).await.ok();
+        }
         Ok(code)
     }
 }
 
-async fn answer(context: &Context, request: TurnRequest) -> anyhow::Result<ExitCode> {
-    let service = context.service().await?;
-    match until_interrupted(async |cancel| {
-        service.send(context.agent_name(), request, &print_notice, cancel).await
-    })
-    .await?
-    {
+async fn answer(context: &Context, line: &Line, request: Request) -> anyhow::Result<ExitCode> {
+    match until_interrupted(async |cancel| line.turn(request, &print_notice, cancel).await).await? {
         Response::Turn(report) => print_reply(context, &report),
         Response::Text(text) => {
             context.report(&json!({"reply": text}), || &text)?;
@@ -106,18 +113,18 @@ async fn answer(context: &Context, request: TurnRequest) -> anyhow::Result<ExitC
 }
 
 /// Each line of standard input is a message. Later ones build on earlier ones, so a failure ends the run.
-async fn answer_lines(context: &Context, mut thread: Thread) -> anyhow::Result<ExitCode> {
+async fn answer_lines(context: &Context, line: &Line, mut thread: Thread) -> anyhow::Result<ExitCode> {
     let mut input = BufReader::new(tokio::io::stdin());
     loop {
-        let (mut line, mut limited) = (Vec::new(), (&mut input).take(MOST_BYTES_READ));
+        let (mut typed, mut limited) = (Vec::new(), (&mut input).take(MOST_BYTES_READ));
         tokio::select! {
-            read = limited.read_until(b'\n', &mut line) => read?,
+            read = limited.read_until(b'\n', &mut typed) => read?,
             _ = tokio::signal::ctrl_c() => return Ok(ExitCode::FAILURE),
         };
-        let code = match String::from_utf8_lossy(&line).trim() {
-            _ if line.is_empty() => return Ok(ExitCode::SUCCESS),
+        let code = match String::from_utf8_lossy(&typed).trim() {
+            _ if typed.is_empty() => return Ok(ExitCode::SUCCESS),
             "" => continue,
-            message => answer(context, thread.request(message.to_owned())).await?,
+            message => answer(context, line, thread.request(message.to_owned(), false)).await?,
         };
         if code != ExitCode::SUCCESS {
             return Ok(code);
@@ -135,14 +142,12 @@ pub async fn catch_up(agent: &Agent) {
 }
 
 /// Ctrl-C stops the turn, which still records how far it got.
-pub async fn until_interrupted<T>(
-    work: impl AsyncFnOnce(&CancellationToken) -> Result<T, ServiceError>,
-) -> Result<T, ServiceError> {
+pub async fn until_interrupted<T>(work: impl AsyncFnOnce(&CancellationToken) -> T) -> T {
     let cancel = CancellationToken::new();
     let mut work = std::pin::pin!(work(&cancel));
     tokio::select! {
         outcome = &mut work => return outcome,
-        _ = tokio::signal::ctrl_c() => cancel.cancel(),
+        () = remote::interrupted() => cancel.cancel(),
     }
     work.await
 }

@@ -1,4 +1,3 @@
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
@@ -8,6 +7,7 @@ use ingrain_text::{redact, say};
 use serde_json::json;
 
 use crate::context::{Context, note};
+use crate::remote::{has_keyboard, is_hosted, is_path};
 
 /// How many of the doomed items are shown before the question.
 const PREVIEWED: usize = 20;
@@ -56,7 +56,7 @@ impl Memory {
         match self.action {
             Action::Add { what } => {
                 service.remembering_agent(context.agent_name()).await?;
-                if is_path(&what) {
+                if !is_hosted() && is_path(&what) {
                     let documents = memory.add_documents(Path::new(&what), project).await?;
                     return Ok(context.report(&documents, || listing(&documents, service))?);
                 }
@@ -93,14 +93,6 @@ impl Memory {
     }
 }
 
-/// A mistyped path must be an error, and not a fact.
-fn is_path(what: &str) -> bool {
-    let has_extension = Path::new(what)
-        .extension()
-        .is_some_and(|it| ["md", "txt", "pdf"].iter().any(|known| it.eq_ignore_ascii_case(known)));
-    Path::new(what).exists() || (!what.contains(char::is_whitespace) && (what.contains('/') || has_extension))
-}
-
 fn citations(memories: &[Recalled], service: &Service) -> String {
     memories.iter().map(|memory| service.cite(memory)).collect::<Vec<_>>().join("\n")
 }
@@ -116,10 +108,19 @@ fn listing(documents: &[Document], service: &Service) -> String {
 async fn forget(context: &Context, what: &str, yes: bool) -> anyhow::Result<()> {
     let (service, agent) = (context.service().await?, context.agent().await?);
     let language = service.language();
-    if !yes && std::io::stdin().is_terminal() {
+    if !yes && has_keyboard() {
         let doomed = agent.memory.find_to_forget(what).await?;
         if !doomed.is_empty() {
             note(citations(&doomed[..doomed.len().min(PREVIEWED)], service));
+            ensure!(
+                !is_hosted(),
+                say!(
+                    language,
+                    "nothing was erased; to erase these {} items for good, add --yes",
+                    "尚未删除任何内容；要永久删除这 {} 项，请加上 --yes",
+                    doomed.len()
+                )
+            );
             note(say!(
                 language,
                 "Erase these {} items for good? [y/N]",

@@ -19,9 +19,11 @@ impl Serve {
         let language = service.language();
         // Creates the token's file, for whoever starts the server and then reads it.
         service.owner_token()?;
+        let _served = service.mark_served()?;
         let (mut interrupt, mut terminate) =
             (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
         let server = Server::listen(self.listen.as_ref().unwrap_or(&service.config().server.listen)).await?;
+        let server = server.hosting_terminals(crate::remote::host);
 
         let url = format!("http://{}", server.address());
         context.report(&json!({"url": url}), || say!(language, "Listening on {url}", "正在监听 {url}"))?;

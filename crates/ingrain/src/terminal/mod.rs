@@ -3,9 +3,11 @@
 mod conversations;
 mod draft;
 mod keyboard;
+mod line;
 mod markdown;
 mod model_choice;
 mod prompt;
+mod request;
 mod screen;
 mod session;
 mod slash;
@@ -16,8 +18,10 @@ mod welcome;
 
 use std::io::{self, IsTerminal};
 
+pub use line::{End, Line};
 pub use model_choice::{Embedded, HostedChoice};
 pub use prompt::Prompt;
+pub use request::{Recent, Request};
 pub use screen::tell;
 pub use session::Session;
 pub use styled::{BOLD, DIM, SUCCESS, WARNING};

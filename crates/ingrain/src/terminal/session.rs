@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use ingrain_agent::{Agent, Outcome, TurnRequest};
+use ingrain_agent::Outcome;
+use ingrain_remote::Remote;
 use ingrain_service::{Options, Response, Service};
 use ingrain_store::Decision;
 use ingrain_text::{fold, say};
@@ -12,7 +13,9 @@ use tokio_util::sync::CancellationToken;
 use tracing::subscriber::NoSubscriber;
 
 use super::conversations;
+use super::line::{End, Line};
 use super::prompt::{Left, Prompt};
+use super::request::{Opening, Request};
 use super::screen::{print, tell, text_width};
 use super::slash::{self, Typed};
 use super::styled::{BOLD, DIM, FAILURE, PLAIN, Styled, WARNING};
@@ -24,8 +27,7 @@ use crate::context::Context;
 const PAUSE: Duration = Duration::from_secs(3);
 
 pub struct Session {
-    service: Service,
-    agent: Arc<Agent>,
+    line: Line,
     prompt: Prompt,
     downloading: Arc<Downloading>,
     thread: Thread,
@@ -34,31 +36,37 @@ pub struct Session {
 }
 
 impl Session {
-    pub async fn run(context: &Context, thread: Thread) -> anyhow::Result<()> {
+    pub async fn run(context: &Context, remote: Option<Remote>, mut thread: Thread) -> anyhow::Result<()> {
         // A library's log line would break the redrawing, and the chat shows errors itself.
         let _quiet = std::env::var_os("INGRAIN_LOG")
             .is_none()
             .then(|| tracing::subscriber::set_default(NoSubscriber::new()));
         let downloading = Arc::new(Downloading::default());
-        let service =
-            Service::open(Options { progress: downloading.clone(), ..context.options.clone() }).await?;
+        let end = match remote {
+            Some(remote) => End::Remote(remote),
+            None => End::Local(
+                Service::open(Options { progress: downloading.clone(), ..context.options.clone() }).await?,
+            ),
+        };
+        let line = Line { end, agent: context.agent_name().to_owned() };
         let chat = async {
-            let (agent, prompt) =
-                (service.agent(context.agent_name()).await?, Prompt::new(service.language())?);
-            Self { service: service.clone(), agent, prompt, downloading, thread, typed_ahead: String::new() }
-                .chat()
-                .await
+            thread.find(&line).await?;
+            let opening: Opening =
+                line.ask(Request::Open { conversation: thread.conversation.clone() }).await?;
+            let (line, prompt) = (line.clone(), Prompt::new(opening.language)?);
+            Self { line, prompt, downloading, thread, typed_ahead: String::new() }.chat(opening).await
         };
         let outcome = chat.await;
-        service.close().await;
+        if let End::Local(service) = &line.end {
+            service.close().await;
+        }
         outcome
     }
 
-    async fn chat(mut self) -> anyhow::Result<()> {
+    async fn chat(mut self, opening: Opening) -> anyhow::Result<()> {
         // From here on Ctrl-C never ends the process, whenever it comes.
         drop(signal(SignalKind::interrupt())?);
-        self.thread.find(&self.service, self.agent.name.as_str()).await?;
-        self.greet().await?;
+        self.greet(opening).await?;
         loop {
             print(vec![String::new()]);
             let Some(message) = self.next_message().await? else { break };
@@ -73,25 +81,20 @@ impl Session {
                 }
             }
         }
-        self.thread.leave(&self.agent).await;
+        self.thread.leave(&self.line).await;
         Ok(())
     }
 
-    async fn greet(&self) -> anyhow::Result<()> {
-        let (language, name) = (self.prompt.language, self.agent.name.as_str());
-        let persona = self.agent.persona().await?;
-        let chosen = match &self.thread.conversation {
-            Some(conversation) => self.agent.choices(conversation).await?.model,
-            None => None,
-        };
-        let model = chosen.as_ref().unwrap_or(&persona.model);
-        let mut greeting = Styled::new(BOLD, persona.soul.name.as_deref().unwrap_or(name));
+    async fn greet(&self, opening: Opening) -> anyhow::Result<()> {
+        let Opening { language, name, model, history, waiting, is_learning } = opening;
+        let mut greeting = Styled::new(BOLD, &name);
+        if let End::Remote(remote) = &self.line.end {
+            greeting.push(DIM, &format!(" · {}", remote.url()));
+        }
         greeting.push(DIM, &say!(language, " · {model} · /help for commands", " · {model} · /help 查看命令"));
         print(greeting.wrap(text_width()));
 
-        let history = conversations::history(&self.service, name).await?;
         history.iter().for_each(|message| self.prompt.remember(message));
-        let waiting = self.service.store().approvals(Some(name), true).await?.len();
         if waiting > 0 {
             tell(
                 WARNING,
@@ -102,7 +105,7 @@ impl Session {
                     "有 {waiting} 项等待你批准 · /approvals"
                 ),
             );
-        } else if history.is_empty() && self.agent.settings.learning {
+        } else if history.is_empty() && is_learning {
             tell(
                 DIM,
                 "",
@@ -113,7 +116,7 @@ impl Session {
             );
         }
         match &self.thread.conversation {
-            Some(conversation) => conversations::recap(&self.service, name, conversation).await,
+            Some(conversation) => conversations::recap(&self.line, conversation).await,
             None => Ok(()),
         }
     }
@@ -126,12 +129,17 @@ impl Session {
             return Ok(Some(begun.trim_end().to_owned()));
         }
         let mut meanwhile = std::pin::pin!(async {
-            catch_up(&self.agent).await;
-            let distil = async {
-                tokio::time::sleep(PAUSE).await;
-                self.service.tend_memory(&self.agent).await;
-            };
-            tokio::join!(distil, self.service.run_background(CancellationToken::new()));
+            // A server does its own background work.
+            if let End::Local(service) = &self.line.end
+                && let Ok(agent) = service.agent(&self.line.agent).await
+            {
+                catch_up(&agent).await;
+                let distil = async {
+                    tokio::time::sleep(PAUSE).await;
+                    service.tend_memory(&agent).await;
+                };
+                tokio::join!(distil, service.run_background(CancellationToken::new()));
+            }
             std::future::pending().await
         });
         let mut interrupted = false;
@@ -158,29 +166,24 @@ impl Session {
     }
 
     async fn act(&mut self, typed: Typed, message: String) -> anyhow::Result<()> {
-        let (language, name) = (self.prompt.language, self.agent.name.as_str());
+        let language = self.prompt.language;
         let remark = |text: &str| tell(DIM, "", &format!("\n{text}"));
         match typed {
             Typed::ForAgent => self.send(message).await?,
             Typed::Help => print([vec![String::new()], slash::help(language, text_width())].concat()),
             Typed::New => {
-                self.thread.leave(&self.agent).await;
+                self.thread.leave(&self.line).await;
                 remark(language.pick(
                     "A new conversation. Rules and memory carry over.",
                     "已开始新的对话，规则和记忆仍然有效。",
                 ));
             }
             Typed::Resume => {
-                if let Some(chosen) = conversations::pick(
-                    &self.service,
-                    name,
-                    self.thread.conversation.as_deref(),
-                    &self.prompt,
-                )
-                .await?
+                if let Some(chosen) =
+                    conversations::pick(&self.line, self.thread.conversation.as_deref(), &self.prompt).await?
                 {
-                    conversations::recap(&self.service, name, &chosen).await?;
-                    self.thread.leave(&self.agent).await;
+                    conversations::recap(&self.line, &chosen).await?;
+                    self.thread.leave(&self.line).await;
                     self.thread.conversation = Some(chosen);
                 }
             }
@@ -197,21 +200,13 @@ impl Session {
     }
 
     async fn send(&mut self, message: String) -> anyhow::Result<()> {
-        let (service, name, language) = (&self.service, self.agent.name.as_str(), self.prompt.language);
-        let request = TurnRequest { streamed: true, ..self.thread.request(message) };
-        let mut response =
-            watch(language, &self.downloading, &mut self.typed_ahead, async |events, cancel| {
-                service.send(name, request, events, cancel).await
-            })
-            .await?;
+        let request = self.thread.request(message, true);
+        let mut response = self.show(request).await?;
         while let Response::Turn(report) = &response
             && let Outcome::Waiting { approval } = report.record.outcome
             && let Some(decision) = self.ask_about(approval).await?
         {
-            response = watch(language, &self.downloading, &mut self.typed_ahead, async |events, cancel| {
-                Ok(Response::Turn(Box::new(service.decide(approval, decision, events, cancel).await?)))
-            })
-            .await?;
+            response = self.show(Request::Decide { approval, decision }).await?;
         }
         if let Response::Text(text) = response {
             tell(PLAIN, "", &format!("\n{text}"));
@@ -219,11 +214,19 @@ impl Session {
         Ok(())
     }
 
+    async fn show(&mut self, request: Request) -> anyhow::Result<Response> {
+        let line = &self.line;
+        watch(self.prompt.language, &self.downloading, &mut self.typed_ahead, async |events, cancel| {
+            line.turn(request, events, cancel).await
+        })
+        .await
+    }
+
     /// `None` leaves the question in the inbox. Keys typed before it appeared never answer it.
     async fn ask_about(&self, approval: i64) -> anyhow::Result<Option<Decision>> {
         let language = self.prompt.language;
         print(vec![String::new()]);
-        tell(WARNING, "? ", &self.service.store().approval(approval).await?.question);
+        tell(WARNING, "? ", &self.line.ask::<String>(Request::Question { approval }).await?);
         let keys = language.pick(
             "y allow once · a always · n deny · Enter later",
             "y 允许一次 · a 总是允许 · n 拒绝 · 回车 稍后再说",

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ingrain_agent::TurnEvents;
 use ingrain_model::Progress;
-use ingrain_service::{Response, ServiceError};
+use ingrain_service::Response;
 use ingrain_text::Language;
 use parking_lot::Mutex;
 use tokio::signal::unix::{SignalKind, signal};
@@ -32,7 +32,7 @@ pub async fn watch(
     language: Language,
     downloading: &Downloading,
     typed: &mut String,
-    turn: impl AsyncFnOnce(TurnEvents<'_>, &CancellationToken) -> Result<Response, ServiceError>,
+    turn: impl AsyncFnOnce(TurnEvents<'_>, &CancellationToken) -> anyhow::Result<Response>,
 ) -> anyhow::Result<Response> {
     let mut interrupts = signal(SignalKind::interrupt())?;
     let mut keyboard = Keyboard::listen(typed)?;
@@ -68,5 +68,5 @@ pub async fn watch(
         Ok(Response::Turn(report)) => view.into_inner().end(report),
         _ => view.into_inner().keep_draft(),
     }
-    Ok(response?)
+    response
 }
