@@ -58,9 +58,14 @@ impl Setup {
     }
 }
 
-fn store_secret(home: &Home, name: &str, key: &str) -> Result<(), ServiceError> {
+/// Whether secrets.env can hold it.
+pub(crate) fn is_key(key: &str) -> bool {
+    !key.is_empty() && key.chars().all(|c| c.is_ascii_graphic() && c != '\'')
+}
+
+pub(crate) fn store_secret(home: &Home, name: &str, key: &str) -> Result<(), ServiceError> {
     let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    if !is_name || key.is_empty() || !key.chars().all(|c| c.is_ascii_graphic() && c != '\'') {
+    if !is_name || !is_key(key) {
         return Err(ServiceError::new(
             ErrorKind::Invalid,
             "that is not a key: it has spaces, quotes or other odd characters; paste it again",

@@ -7,6 +7,8 @@ use crate::context::Context;
 
 #[derive(clap::Subcommand)]
 pub enum Import {
+    /// Agents, models, bots, memory, skills and heartbeat tasks, from the folder that holds openclaw.json
+    Openclaw(Source),
     /// Genes and their records, from gene-state.json
     GeneEngine(Source),
     /// Needs, their tuning and follow-ups, from the Turing Pyramid skill
@@ -28,6 +30,10 @@ impl Import {
     pub async fn run(self, context: &Context) -> anyhow::Result<()> {
         let service = context.service().await?;
         match self {
+            Self::Openclaw(Source { path, dry_run }) => {
+                let imported = service.import_openclaw(&path, dry_run).await?;
+                context.report(&imported, || imported.describe(dry_run, service.language()))?;
+            }
             Self::GeneEngine(Source { path, dry_run }) => {
                 let genes = service.import_genes(context.agent_name(), &path, dry_run).await?;
                 context.report(&genes, || describe_genes(&genes, dry_run, service.language()))?;

@@ -2,6 +2,7 @@
 
 pub(crate) mod fields;
 mod gene_engine;
+pub mod openclaw;
 
 use std::fs::File;
 use std::io::Read;

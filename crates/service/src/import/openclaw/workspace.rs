@@ -1,0 +1,251 @@
+//! One agent: its identity files become SOUL.md, and its notes its memory.
+
+use std::path::{Path, PathBuf};
+
+use ingrain_identity::{AgentName, Soul, starter_soul};
+use ingrain_text::{Document, Language, Problem, preview, say};
+
+use super::models::primary;
+use super::node::Node;
+use super::plan::{Arrival, NewFile, Plan};
+use super::report::{Fate, Part};
+use super::roster::Member;
+use crate::DEFAULT_AGENT;
+
+/// In OpenClaw's prompt beside SOUL.md.
+const IDENTITY: [&str; 2] = ["IDENTITY.md", "AGENTS.md"];
+const MEMORY: [&str; 3] = ["USER.md", "MEMORY.md", "TOOLS.md"];
+const READ_APART: [&str; 4] = ["SOUL.md", "HEARTBEAT.md", "memory", "skills"];
+
+pub fn about_tool_limits(language: Language) -> String {
+    say!(
+        language,
+        "limits on tools do not carry over; write them in SOUL.md as `Allowed tools` or `Denied tools`",
+        "工具限制不会沿用；请在 SOUL.md 中用“允许的工具”或“禁用工具”写明"
+    )
+}
+
+pub struct Workspace {
+    folder: PathBuf,
+    names: Vec<String>,
+}
+
+impl Workspace {
+    /// In whichever letter case it has.
+    pub fn path(&self, name: &str) -> Option<PathBuf> {
+        self.names.iter().find(|it| it.eq_ignore_ascii_case(name)).map(|name| self.folder.join(name))
+    }
+}
+
+impl Plan<'_> {
+    pub fn take_agent(&mut self, member: &Member, settings: &Node) -> Result<(), Problem> {
+        let name = self.name_here(&member.id);
+        let brought = self.residents.get(name.as_str()).map(|it| it.brought.clone()).unwrap_or_default();
+        let mut arrival = Arrival { name, soul: None, files: Vec::new(), tasks: Vec::new(), brought };
+        let defaults = settings.at("agents.defaults")?.or(settings.at("agent")?);
+        let workspace = self.find_workspace(member, &defaults)?;
+
+        // The starter that any first command writes is not the owner's work.
+        let own = crate::home::read_text(&self.service.home().agent_folder(&arrival.name).join("SOUL.md"));
+        let is_starter = |text: &String| {
+            arrival.name.as_str() == DEFAULT_AGENT
+                && [Language::En, Language::Zh].iter().any(|it| starter_soul("Ingrain", *it, None) == *text)
+        };
+        if own.is_ok_and(|own| own.as_ref().is_none_or(is_starter)) && arrival.brought.add("SOUL.md") {
+            let model = primary(&member.settings.at("model")?)?.or(primary(&defaults.at("model")?)?);
+            let soul = self.identity(member, &workspace, &mut arrival)?;
+            arrival.soul = Some(self.with_model(soul, model, &arrival.name)?);
+        } else {
+            self.tell(Fate::Present, Part::Agent, None, arrival.name.as_str(), "SOUL.md");
+        }
+        self.take_memory(&workspace, &mut arrival)?;
+        self.take_skills(member, &workspace, settings, &mut arrival)?;
+        self.take_heartbeat(member, &workspace, &defaults, &mut arrival)?;
+        if member.settings.at("tools")?.is_set() {
+            self.tell(
+                Fate::Left,
+                Part::Setting,
+                Some(&arrival.name),
+                "tools",
+                about_tool_limits(self.language),
+            );
+        }
+        let is_read = |name: &str| {
+            IDENTITY.iter().chain(&MEMORY).chain(&READ_APART).any(|it| it.eq_ignore_ascii_case(name))
+        };
+        let others: Vec<&str> =
+            workspace.names.iter().map(String::as_str).filter(|it| !is_read(it)).collect();
+        if !others.is_empty() {
+            let why = say!(
+                self.language,
+                "copy what it works on to its workspace/, or grant it the folder",
+                "请把它要处理的文件复制到它的 workspace/，或授权该文件夹"
+            );
+            self.tell(Fate::Left, Part::File, Some(&arrival.name), &preview(&others.join(", "), 200), why);
+        }
+        self.arrivals.push(arrival);
+        Ok(())
+    }
+
+    fn find_workspace(&mut self, member: &Member, defaults: &Node) -> Result<Workspace, Problem> {
+        let (id, root) = (member.id.as_str(), &self.source.root);
+        let shared = self.filled(&defaults.at("workspace")?)?.map(|path| self.source.locate(&path));
+        let places = match self.filled(&member.settings.at("workspace")?)? {
+            Some(path) => vec![self.source.locate(&path)],
+            None => {
+                let own = [shared.as_ref().map(|it| it.join(id)), Some(root.join(format!("workspace-{id}")))];
+                let first = member.is_default.then(|| shared.unwrap_or_else(|| root.join("workspace")));
+                own.into_iter().chain([first]).flatten().collect()
+            }
+        };
+        let Some(folder) = places.iter().find_map(|place| self.source.admit(place)) else {
+            let why = say!(
+                self.language,
+                "the workspace is missing, or is a link that leads out of the source",
+                "工作区不存在，或是指向来源之外的链接"
+            );
+            let sought = places.last().map(|place| place.display().to_string()).unwrap_or_default();
+            self.tell(Fate::Left, Part::File, None, &sought, format!("{id}: {why}"));
+            return Ok(Workspace { folder: PathBuf::new(), names: Vec::new() });
+        };
+        Ok(Workspace { names: self.source.names(&folder)?, folder })
+    }
+
+    pub fn refuse(&mut self, agent: &AgentName, path: &str) {
+        let why = say!(
+            self.language,
+            "a link that leads out of the source, or not an ordinary file of up to 8 MiB",
+            "是指向来源之外的链接，或不是 8 MiB 以内的普通文件"
+        );
+        self.tell(Fate::Left, Part::File, Some(agent), path, why);
+    }
+
+    /// One of the files at a workspace's top, without the keys in it.
+    pub fn page(
+        &mut self,
+        workspace: &Workspace,
+        name: &str,
+        agent: &AgentName,
+    ) -> Result<Option<String>, Problem> {
+        let Some(file) = workspace.path(name) else { return Ok(None) };
+        let text = self.source.text(&file)?;
+        if text.is_none() {
+            self.refuse(agent, name);
+        }
+        Ok(text.filter(|text| !text.trim().is_empty()).map(|text| self.without_keys(&text)))
+    }
+
+    fn identity(
+        &mut self,
+        member: &Member,
+        workspace: &Workspace,
+        arrival: &mut Arrival,
+    ) -> Result<String, Problem> {
+        let called = member.settings.text_at("identity.name")?.or(member.settings.text_at("name")?);
+        let starter = starter_soul(called.as_deref().unwrap_or(member.id.as_str()), self.language, None);
+        let mut soul = self.page(workspace, "SOUL.md", &arrival.name)?.unwrap_or_default();
+        let file = workspace.path("SOUL.md").unwrap_or_default();
+        let limits = Soul::parse(&soul).map_err(|problem| problem.in_file(file.display()))?.limits;
+        for name in IDENTITY {
+            let Some(text) = self.page(workspace, name, &arrival.name)? else { continue };
+            let body = Document::split(&text).map_or(text.as_str(), |document| document.body);
+            let joined = format!("{}\n\n{}", soul.trim(), body.trim()).trim().to_owned();
+            // These were not written as a SOUL.md, so a heading in them must not take the agent's tools away.
+            if Soul::parse(&joined).is_ok_and(|joined| joined.limits.allowed == limits.allowed) {
+                soul = joined;
+            } else {
+                let why = say!(
+                    self.language,
+                    "it does not fit into SOUL.md, and is kept as a note in memory/",
+                    "无法并入 SOUL.md，已作为笔记保存在 memory/ 中"
+                );
+                self.tell(Fate::Left, Part::File, Some(&arrival.name), name, why);
+                self.add_note(name, &text, arrival);
+            }
+        }
+        Ok(if soul.is_empty() { starter } else { soul })
+    }
+
+    /// A model that SOUL.md names itself stays, and is made an alias if it means nothing here.
+    fn with_model(
+        &mut self,
+        soul: String,
+        theirs: Option<String>,
+        name: &AgentName,
+    ) -> Result<String, Problem> {
+        let configured = theirs.map(|model| self.model(&model)).transpose()?.flatten();
+        let mut soul = format!("{}\n", soul.trim());
+        let mut model = configured.clone().unwrap_or(self.config()?.model);
+        if let Some(named) = Soul::parse(&soul)?.model.map(|field| field.value) {
+            let meant = self.model(&named)?;
+            if meant.as_ref() != Some(&named) {
+                self.add_alias(&named, meant.as_ref().unwrap_or(&model));
+            }
+            model = named;
+        } else if configured.is_some() {
+            soul +=
+                &format!("\n## Technical Bindings\n\n- Model: {}\n", model.replace(char::is_control, " "));
+        }
+        self.tell(
+            Fate::Taken,
+            Part::Agent,
+            None,
+            name.as_str(),
+            say!(self.language, "on {model}", "使用 {model}"),
+        );
+        Ok(soul)
+    }
+
+    fn take_memory(&mut self, workspace: &Workspace, arrival: &mut Arrival) -> Result<(), Problem> {
+        let mut notes = Vec::new();
+        for name in MEMORY {
+            notes.extend(self.page(workspace, name, &arrival.name)?.map(|text| (name.to_owned(), text)));
+        }
+        if let Some(folder) = workspace.path("memory") {
+            let listing = self.source.list(&folder)?;
+            listing.refused.iter().for_each(|path| self.refuse(&arrival.name, &format!("memory/{path}")));
+            for path in listing.files {
+                if Path::new(&path).extension().is_none_or(|it| !it.eq_ignore_ascii_case("md")) {
+                    let why = self.language.pick("not Markdown", "不是 Markdown");
+                    self.tell(Fate::Left, Part::File, Some(&arrival.name), &format!("memory/{path}"), why);
+                } else if let Some(text) = self.source.text(&folder.join(&path))? {
+                    let is_twin = notes.iter().any(|(name, _)| name.eq_ignore_ascii_case(&path));
+                    notes.push((
+                        if is_twin { format!("notes/{path}") } else { path },
+                        self.without_keys(&text),
+                    ));
+                }
+            }
+        }
+        let fates: Vec<Fate> = notes.iter().map(|(path, text)| self.add_note(path, text, arrival)).collect();
+        for fate in [Fate::Taken, Fate::Present] {
+            let count = fates.iter().filter(|it| **it == fate).count();
+            if count > 0 {
+                self.tell(
+                    fate,
+                    Part::Memory,
+                    Some(&arrival.name),
+                    "memory",
+                    say!(self.language, "files: {count}", "{count} 个文件"),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Where the owner has another file of that name, this one goes beside it.
+    fn add_note(&mut self, name: &str, text: &str, arrival: &mut Arrival) -> Fate {
+        let mut path = format!("memory/{name}");
+        let own = std::fs::read(self.service.home().agent_folder(&arrival.name).join(&path)).ok();
+        if !arrival.brought.add(&path) || own.as_deref() == Some(text.as_bytes()) {
+            return Fate::Present;
+        }
+        if own.is_some() {
+            path = format!("memory/openclaw/{name}");
+            let why = say!(self.language, "beside the file that was here", "保存在已有的同名文件之外");
+            self.tell(Fate::Taken, Part::Memory, Some(&arrival.name), &path, why);
+        }
+        arrival.files.push(NewFile { path, bytes: text.into(), is_program: false });
+        Fate::Taken
+    }
+}
