@@ -69,7 +69,7 @@ impl Calibration {
 
     /// Whether samples are worth drawing, after the other signals.
     pub fn is_in_doubt(&self, author: Author, signals: &Signals) -> bool {
-        IN_DOUBT.contains(&self.estimate(author, &signals.without(&[Signal::Samples])).probability)
+        IN_DOUBT.contains(&self.estimate(author, &signals.unsampled()).probability)
     }
 
     /// Whether `signal` has been fitted for this model, and so is worth its calls in a chat.

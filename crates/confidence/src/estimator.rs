@@ -137,12 +137,10 @@ impl Estimator {
             return Ok((signals, correction));
         }
         signals.0.extend(least_logprob(case.logprobs, claim).map(|least| (Signal::Tokens, least)));
-        signals.0.extend(inquiry.repeat().await?.0);
-        if info.embedded && case.author == Author::Other {
-            signals.0.insert(Signal::Likelihood, inquiry.likelihood().await?);
-        }
+        let (repeated, short_answer) = inquiry.repeat(case.author).await?;
+        signals.0.extend(repeated.0);
         if effort == Effort::Full || calibration.is_in_doubt(case.author, &signals) {
-            signals.0.insert(Signal::Samples, inquiry.samples().await?);
+            signals.0.extend(inquiry.samples(&short_answer).await?.0);
         }
         Ok((signals, correction))
     }

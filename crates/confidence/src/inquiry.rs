@@ -3,15 +3,14 @@
 use std::sync::LazyLock;
 
 use futures::future::try_join_all;
-use ingrain_model::{Call, Format, Gateway, Message, ModelError, Priority, Reply, Request, TokenLogprob};
+use ingrain_model::{Call, Gateway, Message, ModelError, Priority, Reply, Request, TokenLogprob};
 use ingrain_search::content_terms;
 use ingrain_text::{fill, fold, preview, truncate};
 use regex::Regex;
-use serde_json::json;
 
 use crate::claim::ANSWER_READ;
 use crate::signals::{log_odds, sign};
-use crate::{Claim, Signal, Signals};
+use crate::{Author, Claim, Signal, Signals};
 
 pub(crate) const SAMPLES: usize = 3;
 const ALTERNATIVES: u8 = 5;
@@ -19,10 +18,8 @@ const QUESTION_READ: usize = 2000;
 const SHORT_ANSWER_TOKENS: u32 = 12;
 /// A large model may reason first, which counts against its cap.
 const REASONING_TOKENS: u32 = 2048;
-const WORDS_WEIGHED: usize = 5;
-/// Beyond these, log-probabilities tell nothing more.
+/// Beyond this, log-probabilities tell nothing more.
 const LEAST_LOGPROB: f64 = -6.0;
-const MOST_NATS: f64 = 12.0;
 
 static PERCENTAGE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)^[^0-9\n]{0,40}?([0-9]{1,3}(?:\.[0-9]+)?) ?%?\W*$").expect("the pattern is valid")
@@ -85,52 +82,44 @@ impl Inquiry<'_> {
         Ok((signals, correction.map(|line| preview(line, 300))))
     }
 
-    /// Asks the question afresh, for a short answer.
-    pub async fn repeat(&self) -> Result<Signals, ModelError> {
-        let reply = self.ask(self.recalling(self.question)).await?;
+    /// Asks the question afresh, and returns the short answer too.
+    pub async fn repeat(&self, author: Author) -> Result<(Signals, String), ModelError> {
+        let reply = self.ask(self.recalling()).await?;
         let agrees = sign(self.claim.agrees_with(self.answer, &reply.text));
         let mut signals = Signals::of(Signal::Repeat, agrees);
         if !reply.logprobs.is_empty() {
-            // An unsure answer tells little, whether or not it agrees.
-            let sureness = log_odds(total(&reply.logprobs).exp()) - log_odds(0.0);
-            signals.0.insert(Signal::RepeatOdds, agrees * sureness);
+            let logprob: f32 = reply.logprobs.iter().map(|token| token.logprob).sum();
+            let sureness = log_odds(f64::from(logprob).exp()) - log_odds(0.0);
+            // Its own two answers seem to differ more often by their wording than by their meaning.
+            signals
+                .0
+                .insert(Signal::Sureness, if author == Author::Own { sureness } else { agrees * sureness });
         }
-        Ok(signals)
+        Ok((signals, reply.text))
     }
 
-    /// Has the model write the answer's own words, with the question and without. Only a model that
-    /// decodes under a grammar reports its true odds while doing so.
-    pub async fn likelihood(&self) -> Result<f64, ModelError> {
-        let is_new = |word: &&str| content_terms(word).iter().any(|term| self.claim.new_terms.contains(term));
-        let words: Vec<&str> = truncate(self.answer, 200).split_whitespace().collect();
-        let start = if words.len() > WORDS_WEIGHED { words.iter().position(is_new).unwrap_or(0) } else { 0 };
-        let gist = words.iter().skip(start).take(WORDS_WEIGHED).copied().collect::<Vec<_>>().join(" ");
-        let format = Format::Schema(json!({"const": truncate(gist.trim_end_matches(['.', '。']), 40)}));
-        let forced = |question| Request { format: format.clone(), ..self.recalling(question) };
-        let opening = truncate(self.question.split_whitespace().next().unwrap_or("?"), 6);
-        let (asked, unasked) = (self.ask(forced(self.question)).await?, self.ask(forced(opening)).await?);
-        Ok((total(&asked.logprobs) - total(&unasked.logprobs)).clamp(-MOST_NATS, MOST_NATS))
-    }
-
-    pub async fn samples(&self) -> Result<f64, ModelError> {
+    pub async fn samples(&self, short_answer: &str) -> Result<Signals, ModelError> {
         // Hosted models sample by default, and the newest refuse a temperature.
-        let request = Request {
-            temperature: self.small_model.then_some(1.0),
-            logprobs: None,
-            ..self.recalling(self.question)
-        };
+        let request =
+            Request { temperature: self.small_model.then_some(1.0), logprobs: None, ..self.recalling() };
         let replies = try_join_all((0..SAMPLES).map(|_| self.ask(request.clone()))).await?;
-        let votes = replies.iter().map(|reply| sign(self.claim.agrees_with(self.answer, &reply.text)));
-        Ok(votes.sum::<f64>() / SAMPLES as f64)
+        let agreement = |answer: &str| {
+            let claim = Claim::of(self.question, answer);
+            replies.iter().map(|reply| sign(claim.agrees_with(answer, &reply.text))).sum::<f64>()
+                / SAMPLES as f64
+        };
+        Ok(Signals(
+            [(Signal::Samples, agreement(self.answer)), (Signal::Consensus, agreement(short_answer))].into(),
+        ))
     }
 
-    fn recalling(&self, question: &str) -> Request {
+    fn recalling(&self) -> Request {
         let shown = examples().filter(|[_, short, ..]| !short.is_empty());
         let shown = shown.flat_map(|[question, short, ..]| {
             [Message::user(question), Message::assistant(format!("\"{short}\""))]
         });
         let max_tokens = if self.small_model { SHORT_ANSWER_TOKENS } else { REASONING_TOKENS };
-        let last = Message::user(truncate(question, QUESTION_READ));
+        let last = Message::user(truncate(self.question, QUESTION_READ));
         self.request(include_str!("../prompts/recall.md"), shown.collect(), last, max_tokens)
     }
 
@@ -171,10 +160,6 @@ fn odds_of_true(tokens: &[TokenLogprob]) -> Option<f64> {
     let chosen = mass(verdict).max(f64::from(first.logprob).exp());
     let other = Some(mass(!verdict)).filter(|mass| *mass > 0.0).unwrap_or((1.0 - chosen).max(0.0));
     Some(sign(verdict) * log_odds(chosen / (chosen + other)))
-}
-
-fn total(tokens: &[TokenLogprob]) -> f64 {
-    tokens.iter().map(|token| f64::from(token.logprob)).sum()
 }
 
 /// Of the least likely token that says something new.

@@ -20,12 +20,12 @@ pub enum Signal {
     Stated,
     /// 1 if the model gives the same answer when asked for a short one, and otherwise -1.
     Repeat,
-    /// The log-odds of that short answer, signed likewise.
-    RepeatOdds,
-    /// How much likelier the question makes the answer's words, in nats.
-    Likelihood,
-    /// From -1 to 1: how far sampled answers agree with it.
+    /// How likely that short answer was. It counts against another author's answer that it contradicts.
+    Sureness,
+    /// From -1 to 1: how far sampled answers agree with the one in question.
     Samples,
+    /// The same, with the short answer.
+    Consensus,
 }
 
 impl Signal {
@@ -37,8 +37,8 @@ impl Signal {
             Self::Verdict => "verdict",
             Self::Stated => "stated",
             Self::Repeat => "repeat",
-            Self::RepeatOdds => "repeat_odds",
-            Self::Likelihood => "likelihood",
+            Self::Sureness => "sureness",
+            Self::Consensus => "consensus",
             Self::Samples => "samples",
         }
     }
@@ -49,8 +49,8 @@ impl Signal {
             Self::Support => 2.5,
             Self::Stated => 1.0,
             Self::Samples | Self::Verdict | Self::Repeat => 0.7,
-            Self::PTrue => 0.4,
-            Self::Tokens | Self::RepeatOdds | Self::Likelihood => 0.2,
+            Self::PTrue | Self::Consensus => 0.4,
+            Self::Tokens | Self::Sureness => 0.2,
         }
     }
 }
@@ -82,13 +82,18 @@ impl Signals {
         self.0.keys().map(|signal| signal.name()).collect::<Vec<_>>().join("+")
     }
 
-    pub fn without(&self, dropped: &[Signal]) -> Self {
+    /// As they stand before any sample is drawn.
+    pub fn unsampled(&self) -> Self {
+        self.without(&[Signal::Samples, Signal::Consensus])
+    }
+
+    fn without(&self, dropped: &[Signal]) -> Self {
         Self(self.0.clone().into_iter().filter(|(signal, _)| !dropped.contains(signal)).collect())
     }
 
     /// What a provider that gives no log-probabilities would have yielded.
     pub fn without_logprobs(&self) -> Self {
-        let mut left = self.without(&[Signal::Tokens, Signal::PTrue, Signal::RepeatOdds, Signal::Likelihood]);
+        let mut left = self.without(&[Signal::Tokens, Signal::PTrue, Signal::Sureness]);
         left.0.extend(self.get(Signal::PTrue).map(|odds| (Signal::Verdict, sign(odds > 0.0))));
         left
     }
@@ -98,7 +103,6 @@ impl Signals {
         let has = |signals: &[Signal]| usize::from(signals.iter().any(|signal| self.0.contains_key(signal)));
         has(&[Signal::PTrue, Signal::Verdict, Signal::Stated])
             + has(&[Signal::Repeat])
-            + 2 * has(&[Signal::Likelihood])
             + crate::inquiry::SAMPLES * has(&[Signal::Samples])
     }
 }

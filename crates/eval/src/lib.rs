@@ -1,6 +1,7 @@
-//! Measures learning and recall on a data set, through the same service that turns use, in a
+//! Measures learning, recall and confidence on a data set, through the same service that turns use, in a
 //! scratch home. Knows the formats of data sets, and none of their items.
 
+pub mod confidence;
 mod data;
 pub mod memory;
 pub mod preferences;

@@ -1,6 +1,7 @@
 //! A throwaway home with the owner's models, and nothing else of theirs.
 
 use ingrain_agent::{Input, TurnReport, TurnRequest};
+use ingrain_confidence::Effort;
 use ingrain_identity::starter_soul;
 use ingrain_service::{DEFAULT_AGENT, ErrorKind, Home, Service, ServiceError};
 use ingrain_text::Language;
@@ -48,7 +49,7 @@ impl Scratch {
             config.model = model.to_owned();
             config.fallback.clear();
             let own = config.agents.entry(DEFAULT_AGENT.to_owned()).or_default();
-            (own.learning, own.memory) = (faculties.learning, faculties.memory);
+            (own.learning, own.memory, own.confidence) = (faculties.learning, faculties.memory, false);
         }
         Ok(Self { service: Service::open(options).await?, reply_tokens: REPLY_TOKENS, _folder: folder })
     }
@@ -59,7 +60,17 @@ impl Scratch {
 
     /// Without a conversation, in a new one.
     pub async fn say(&self, conversation: Option<&str>, text: &str) -> Result<TurnReport, ServiceError> {
-        let mut request = TurnRequest::new("eval", conversation, Input::Message(text.to_owned()));
+        self.turn(TurnRequest::new("eval", conversation, Input::Message(text.to_owned()))).await
+    }
+
+    /// With every signal of confidence, and no tool to look the answer up.
+    pub async fn estimated(&self, question: &str) -> Result<TurnReport, ServiceError> {
+        let mut request = TurnRequest::new("eval", None, Input::Message(question.to_owned()));
+        (request.confidence, request.client.forbid_calls) = (Effort::Full, true);
+        self.turn(request).await
+    }
+
+    async fn turn(&self, mut request: TurnRequest) -> Result<TurnReport, ServiceError> {
         request.client.max_tokens = Some(self.reply_tokens);
         Ok(self
             .service

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use ingrain_agent::{Corrected, TurnRecord};
-use ingrain_confidence::{Assessment, Effort, Outcome, Reliability};
+use ingrain_confidence::{Assessment, Effort, Estimator, Outcome, Reliability};
 use ingrain_evolve::{Feedback, Rating};
 use ingrain_examples::gives_answer;
 use ingrain_memory::{RuleTaught, Said};
@@ -31,10 +31,14 @@ impl Service {
         Ok(self.agent(agent).await?.check(question, answer, Effort::Check).await?)
     }
 
+    pub fn estimator(&self) -> &Estimator {
+        &self.0.foundation.estimator
+    }
+
     /// Of the agent's model.
     pub async fn calibration(&self, agent: &str) -> Result<Reliability, ServiceError> {
         let persona = self.agent(agent).await?.persona().await?;
-        Ok(self.0.foundation.estimator.calibration(&persona.model).await?.reliability())
+        Ok(self.estimator().calibration(&persona.model).await?.reliability())
     }
 
     /// Each outcome comes with its subject, so that measuring a question again does not count it twice.

@@ -63,10 +63,8 @@ impl Agent {
 impl Turn<'_> {
     pub(super) fn may_be_assessed(&self) -> bool {
         let client = &self.request.client;
-        self.agent.settings.confidence
-            && self.replay.is_none()
-            && !client.chore
-            && client.format == Format::Text
+        let is_wanted = self.agent.settings.confidence || self.request.confidence != Effort::Chat;
+        is_wanted && self.replay.is_none() && !client.chore && client.format == Format::Text
     }
 
     pub(super) async fn assess(

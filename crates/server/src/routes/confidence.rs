@@ -3,7 +3,7 @@
 use axum::extract::State;
 use axum::{Extension, Json};
 use ingrain_confidence::{Assessment, Reliability};
-use ingrain_service::{Caller, DEFAULT_AGENT, ErrorKind};
+use ingrain_service::{Caller, DEFAULT_AGENT};
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
@@ -39,16 +39,9 @@ async fn check(
     Extension(caller): Extension<Caller>,
     Body(Check { question, answer, agent_id }): Body<Check>,
 ) -> Result<Json<Assessment>, ApiError> {
-    let agent = agent_id.unwrap_or_else(|| match &caller {
-        Caller::Agent(own) => own.clone(),
-        _ => DEFAULT_AGENT.to_owned(),
-    });
-    caller.may_use(&agent)?;
-    if api.service.agent(&agent).await.is_err_and(|error| error.kind == ErrorKind::NotFound) {
-        caller.must_be_owner()?;
-        api.service.new_agent(&agent, None).await?;
-    }
-    Ok(Json(api.service.check(&agent, &question, &answer).await?))
+    let agent = agent_id.as_deref().or(caller.agent()).unwrap_or(DEFAULT_AGENT);
+    let agent = api.service.agent_for(&caller, agent).await?;
+    Ok(Json(api.service.check(agent.name.as_str(), &question, &answer).await?))
 }
 
 /// How the confidence of the agent's model compares with known outcomes.

@@ -13,7 +13,7 @@ async fn history_survives_a_restart_behind_a_stable_prefix() {
     for mut world in World::on_each_database("").await {
         world.write("main/rules/experience/dogs.md", "---\nwhen: talking of dogs\n---\nPraise dogs.");
         world.exchange("c", "one", "1").await;
-        world.exchange("c", "Tell me of dogs", "2").await;
+        world.exchange("c", "Tell me of dogs", "Good dogs.").await;
         world.restart().await;
         world.clock.advance(SignedDuration::from_hours(30));
         world.exchange("c", "three", "3").await;

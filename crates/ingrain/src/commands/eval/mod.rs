@@ -1,3 +1,4 @@
+mod confidence;
 mod preferences;
 mod stream;
 
@@ -14,6 +15,8 @@ pub enum Eval {
     Preferences(preferences::Preferences),
     /// Whether answers improve with feedback, on your own inputs and expected answers
     Stream(stream::Stream),
+    /// Whether confidence tells right answers from wrong ones, and means what it says
+    Confidence(confidence::Confidence),
     /// Whether search finds the evidence for questions, beside plain BM25
     Recall {
         /// In the layout of LoCoMo or of SQuAD
@@ -40,6 +43,7 @@ impl Eval {
         match self {
             Self::Preferences(command) => command.run(context, &progress).await?,
             Self::Stream(command) => command.run(context, &progress).await?,
+            Self::Confidence(command) => command.run(context, &progress).await?,
             Self::Recall { file } => {
                 let rows = recall::run(service, &file, &progress).await?;
                 let row = |row: &recall::Row| {
