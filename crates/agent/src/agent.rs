@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use ingrain_confidence::Estimator;
 use ingrain_corrections::Detector;
@@ -19,7 +20,12 @@ use crate::context::TokenScale;
 use crate::conversation::Conversations;
 use crate::news::News;
 use crate::notice::Told;
-use crate::{Extension, Persona};
+use crate::{Extension, Persona, TurnReport};
+
+/// Told of every turn, once it is stored.
+pub trait Monitor: Send + Sync {
+    fn turn_ended(&self, agent: &str, report: &TurnReport, took: Duration);
+}
 
 /// What all the agents of a process share.
 #[derive(Clone)]
@@ -28,6 +34,7 @@ pub struct Foundation {
     pub gateway: Gateway,
     pub embeddings: Embeddings,
     pub estimator: Arc<Estimator>,
+    pub monitor: Arc<dyn Monitor>,
     pub detector: Arc<Detector>,
 }
 

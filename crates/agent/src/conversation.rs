@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use ingrain_memory::{Digest, Erased, Said};
-use ingrain_store::{Entry, Event, Recorded, Store, StoreError};
+use ingrain_store::{Entry, Event, KeptLease, Recorded, Store, StoreError};
 use ingrain_text::Origin;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,8 @@ use crate::{Agent, AgentError};
 const KEPT: usize = 32;
 /// Events read at once; a conversation with more is read from its last compaction.
 const PAGE: usize = 256;
+/// How long a conversation waits for a node that has died or stalled in mid-turn.
+const TURN_LEASE: Duration = Duration::from_secs(15);
 const KINDS: [&str; 5] = [Said::KIND, Digest::KIND, Choices::KIND, TaskAnchor::KIND, Erased::KIND];
 
 /// What the owner chose for one conversation alone.
@@ -144,6 +147,22 @@ impl Agent {
         let mut conversation = self.conversations.enter(id).await;
         conversation.catch_up(&self.foundation.store, self.name.as_str(), id).await?;
         Ok(conversation)
+    }
+
+    /// Also waits for a turn of this conversation on another node. SQLite has no other nodes, and is
+    /// spared the writes.
+    pub(crate) async fn conversation_for_turn(
+        &self,
+        id: &str,
+    ) -> Result<(OwnedMutexGuard<Conversation>, Option<KeptLease>), StoreError> {
+        let store = &self.foundation.store;
+        let mut conversation = self.conversations.enter(id).await;
+        let lease = match store.location().is_sqlite() {
+            true => None,
+            false => Some(store.queue_for(&format!("turn/{}/{id}", self.name), TURN_LEASE).await?),
+        };
+        conversation.catch_up(store, self.name.as_str(), id).await?;
+        Ok((conversation, lease))
     }
 
     pub async fn choices(&self, conversation: &str) -> Result<Choices, AgentError> {

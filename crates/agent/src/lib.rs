@@ -15,7 +15,7 @@ mod receipt;
 mod task;
 mod turn;
 
-pub use agent::{Agent, AgentSettings, Foundation};
+pub use agent::{Agent, AgentSettings, Foundation, Monitor};
 pub use context::{ContextReport, Section, SectionReport};
 pub use conversation::Choices;
 pub use error::AgentError;
@@ -27,6 +27,6 @@ pub use persona::Persona;
 pub use receipt::remembered;
 pub use turn::outside;
 pub use turn::{
-    Case, Client, Corrected, FailedCheck, Held, Input, Outcome, Replayed, Step, TurnEvent, TurnEvents,
-    TurnRecord, TurnReport, TurnRequest, Variant,
+    Case, Client, Corrected, FailedCheck, Held, Input, Outcome, Replayed, Step, Timing, TurnEvent,
+    TurnEvents, TurnRecord, TurnReport, TurnRequest, Variant,
 };

@@ -34,11 +34,9 @@ pub struct TurnSummary {
 
 impl TurnSummary {
     pub fn of(report: &TurnReport, namespace: Namespace) -> Self {
-        let (outcome, approval) = match report.record.outcome {
-            Outcome::Completed => ("completed", None),
-            Outcome::Waiting { approval } => ("waiting", Some(approval)),
-            Outcome::HandedBack => ("handed_back", None),
-            Outcome::Incomplete { .. } | Outcome::Cancelled | Outcome::Failed { .. } => ("incomplete", None),
+        let (outcome, approval) = match &report.record.outcome {
+            outcome @ Outcome::Waiting { approval } => (outcome.name(), Some(*approval)),
+            outcome => (outcome.name(), None),
         };
         let assessment = report.record.confidence.as_ref();
         Self {

@@ -133,7 +133,7 @@ impl Service {
                 format!("`{name}` has no turn `{turn}`; take the id from a reply's `ingrain.turn`"),
             ));
         };
-        let entry = Entry::new(name, caller.origin(), &feedback).subject(&feedback.turn);
+        let entry = Entry::new(name, caller.speaker(None), &feedback).subject(&feedback.turn);
         self.store().append(vec![entry.conversation(&turn.conversation.unwrap_or_default())]).await?;
         self.learn_from_feedback(name).await
     }

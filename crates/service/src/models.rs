@@ -7,6 +7,7 @@ use ingrain_model::{Embedder, Gateway, Hosted, ModelError, Provider};
 use ingrain_store::Store;
 use serde::Serialize;
 
+use crate::metrics::Metrics;
 use crate::usage::JournalMeter;
 use crate::{Config, Options, Service, ServiceError};
 
@@ -28,7 +29,12 @@ pub struct Download {
 }
 
 impl Models {
-    pub fn new(config: &Config, options: &Options, store: &Store) -> Result<Self, ModelError> {
+    pub fn new(
+        config: &Config,
+        options: &Options,
+        store: &Store,
+        metrics: Arc<Metrics>,
+    ) -> Result<Self, ModelError> {
         let local = Arc::new(local::open(options));
         let mut providers: BTreeMap<String, Arc<dyn Provider>> =
             BTreeMap::from([("local".to_owned(), local.clone() as _)]);
@@ -36,7 +42,7 @@ impl Models {
             let key = settings.key_env().and_then(|variable| options.environment.get(variable).cloned());
             providers.insert(name.clone(), Arc::new(Hosted::new(name, settings.clone(), key)));
         }
-        let meter = Arc::new(JournalMeter::new(store.clone(), config));
+        let meter = Arc::new(JournalMeter::new(store.clone(), config, metrics));
         let gateway = Gateway::new(providers, config.aliases.clone(), config.fallback.clone(), meter)
             .with_retries(options.retries);
         let named = [&config.model]

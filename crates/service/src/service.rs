@@ -11,6 +11,7 @@ use ingrain_search::Embeddings;
 use ingrain_store::{Clock, Location, Store, SystemClock};
 use ingrain_text::{Language, Problem};
 
+use crate::metrics::Metrics;
 use crate::models::Models;
 use crate::{Config, Home, ServiceError};
 
@@ -73,8 +74,10 @@ pub(crate) struct Shared {
     pub config: Config,
     pub language: Language,
     pub models: Models,
+    pub metrics: Arc<Metrics>,
     pub foundation: Foundation,
     pub mcp: Arc<McpServers>,
+    pub lessons: Arc<ingrain_awareness::Lessons>,
     pub agents: parking_lot::Mutex<HashMap<AgentName, Arc<Agent>>>,
 }
 
@@ -90,12 +93,14 @@ impl Service {
         let in_config = |error: ingrain_model::ModelError| {
             Problem::new(error.to_string()).in_file(options.home.config_file().display())
         };
-        let models = Models::new(&config, &options, &store).map_err(in_config)?;
+        let metrics = Arc::new(Metrics::default());
+        let models = Models::new(&config, &options, &store, metrics.clone()).map_err(in_config)?;
         let embedder = models.embedder(&config).map_err(in_config)?;
         let foundation = Foundation {
             embeddings: Embeddings::new(store.clone(), embedder),
             gateway: models.gateway.clone(),
             estimator: Arc::new(Estimator::new(store.clone(), models.gateway.clone())),
+            monitor: metrics.clone(),
             detector: Arc::new(Detector::new()),
             store,
         };
@@ -108,8 +113,10 @@ impl Service {
             options,
             config,
             models,
+            metrics,
             foundation,
             mcp,
+            lessons: Arc::default(),
             agents: Default::default(),
         })))
     }

@@ -1,6 +1,7 @@
 //! Tokens spent: journalled as they are, capped for background work, and added up on request.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use ingrain_model::{Call, Meter, ModelError, Priority, Usage};
@@ -10,6 +11,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use crate::metrics::Metrics;
 use crate::{Config, Service, ServiceError};
 
 const PAGE: usize = 5000;
@@ -33,11 +35,17 @@ pub(crate) struct JournalMeter {
     store: Store,
     cap: u64,
     timezone: Option<TimeZone>,
+    metrics: Arc<Metrics>,
 }
 
 impl JournalMeter {
-    pub fn new(store: Store, config: &Config) -> Self {
-        Self { store, cap: config.budget.background_tokens_per_day, timezone: config.timezone.clone() }
+    pub fn new(store: Store, config: &Config, metrics: Arc<Metrics>) -> Self {
+        Self {
+            store,
+            metrics,
+            cap: config.budget.background_tokens_per_day,
+            timezone: config.timezone.clone(),
+        }
     }
 
     async fn spent_today(&self, agent: &str) -> Result<u64, StoreError> {
@@ -65,6 +73,7 @@ impl Meter for JournalMeter {
     }
 
     fn record(&self, call: Call<'_>, answered_by: &str, priority: Priority, usage: Usage) {
+        self.metrics.model_called(call, answered_by, usage);
         let spent = Spent { model: answered_by.to_owned(), purpose: call.purpose.to_owned(), usage };
         let entry = Entry::new(call.agent, Origin::Agent, &spent);
         let is_capped = priority == Priority::Background && !answered_by.starts_with("local/");

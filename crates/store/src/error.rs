@@ -66,7 +66,7 @@ pub enum StoreError {
     #[error("a token named `{0}`, or with the same value, exists; revoke it or choose another")]
     TokenExists(String),
 
-    #[error("{0} already holds data; restore into a new home and an empty database")]
+    #[error("{0} already holds data, and is left as it is; give an empty one")]
     NotEmpty(String),
     #[error("this is not a whole Ingrain backup ({0}); use another copy")]
     BadArchive(String),

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use crate::{Store, StoreError, Tx, column};
 
+const LONGEST_WAIT: Duration = Duration::from_millis(200);
+
 #[derive(Clone, Debug)]
 pub struct Lease {
     store: Store,
@@ -20,6 +22,22 @@ impl Store {
         let held = held.bind(column::text(name)).bind(self.now().as_millisecond());
         Ok(held.fetch_optional(self.reader()).await?.is_some())
     }
+    /// Waits for the lease called `name`, and keeps it until the guard is dropped.
+    pub async fn queue_for(&self, name: &str, duration: Duration) -> Result<KeptLease, StoreError> {
+        let mut wait = Duration::from_millis(5);
+        loop {
+            if let Some(lease) = self.lease(name, "queue", duration).await? {
+                let renewed = lease.clone();
+                let renewing = tokio::spawn(async move { renewed.renew_until_lost().await }).abort_handle();
+                return Ok(KeptLease { lease, renewing });
+            }
+            while self.is_leased(name).await? {
+                tokio::time::sleep(wait).await;
+                wait = (wait * 2).min(LONGEST_WAIT);
+            }
+        }
+    }
+
     /// Takes the lease called `name`, unless it is held, even by this same `holder`.
     pub async fn lease(
         &self,
@@ -76,19 +94,33 @@ impl Lease {
     /// afterwards, also when this future is dropped.
     pub async fn hold<T>(&self, work: impl Future<Output = T>) -> Result<T, StoreError> {
         let _release = ReleaseOnDrop(self);
-        let renewing = async {
-            loop {
-                tokio::time::sleep(self.duration / 3).await;
-                // After any other failure, the next attempt may still be in time.
-                if let Err(lost @ StoreError::LeaseLost(_)) = self.renew().await {
-                    return lost;
-                }
-            }
-        };
         tokio::select! {
             output = work => Ok(output),
-            lost = renewing => Err(lost),
+            lost = self.renew_until_lost() => Err(lost),
         }
+    }
+
+    async fn renew_until_lost(&self) -> StoreError {
+        loop {
+            tokio::time::sleep(self.duration / 3).await;
+            // After any other failure, the next attempt may still be in time.
+            if let Err(lost @ StoreError::LeaseLost(_)) = self.renew().await {
+                return lost;
+            }
+        }
+    }
+}
+
+/// Its holder learns of a loss when it next writes behind [`Tx::fence`].
+pub struct KeptLease {
+    pub lease: Lease,
+    renewing: tokio::task::AbortHandle,
+}
+
+impl Drop for KeptLease {
+    fn drop(&mut self) {
+        self.renewing.abort();
+        drop(ReleaseOnDrop(&self.lease));
     }
 }
 

@@ -21,7 +21,7 @@ mod tx;
 mod writer;
 
 pub use approvals::{Approval, ApprovalAsked, ApprovalDecided, ApprovalStatus, Decision, NewApproval};
-pub use backup::{backup, restore};
+pub use backup::{backup, migrate, restore};
 pub use clock::{Clock, ManualClock, SystemClock};
 pub use column::json as stored_json;
 pub use error::StoreError;
@@ -30,7 +30,7 @@ pub use grants::{Grant, GrantRevoked};
 pub use id::new_id;
 pub use jobs::{AgentJob, Job, JobError, JobFailed, Scheduler};
 pub use journal::{Entry, Event, Events, Recorded};
-pub use lease::Lease;
+pub use lease::{KeptLease, Lease};
 pub use location::Location;
 pub use states::State;
 pub use store::Store;

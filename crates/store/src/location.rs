@@ -20,7 +20,7 @@ const SQLITE_WRITER: &str = "PRAGMA busy_timeout = 30000; PRAGMA synchronous = F
     PRAGMA journal_size_limit = 8388608";
 const SQLITE_READER: &str = "PRAGMA busy_timeout = 30000; PRAGMA query_only = ON; PRAGMA cache_size = -512";
 /// A node that freezes while it writes must not stop the others for good.
-const POSTGRES_WRITER: &str = "SET idle_in_transaction_session_timeout = '60s'";
+const POSTGRES_WRITER: &str = "SET idle_in_transaction_session_timeout = '10s'";
 /// A plan made without the parameters looks for a rare kind of event by reading the whole journal.
 const POSTGRES_READER: &str = "SET plan_cache_mode = force_custom_plan";
 
@@ -32,7 +32,7 @@ pub enum Location {
 }
 
 impl Location {
-    pub(crate) fn is_sqlite(&self) -> bool {
+    pub fn is_sqlite(&self) -> bool {
         matches!(self, Self::Sqlite(_))
     }
 

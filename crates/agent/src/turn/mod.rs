@@ -21,14 +21,14 @@ use std::time::Instant;
 
 use ingrain_model::{Call, Message, ModelInfo};
 use ingrain_rules::RuleSet;
-use ingrain_store::{Entry, Snapshot, new_id};
+use ingrain_store::{Entry, KeptLease, Snapshot, new_id};
 use ingrain_text::{Language, Origin};
 use ingrain_tools::Toolbox;
 use tokio::sync::OwnedMutexGuard;
 use tokio_util::sync::CancellationToken;
 
 pub use approval::Held;
-pub use record::{Corrected, FailedCheck, Outcome, Step, TurnRecord, TurnReport};
+pub use record::{Corrected, FailedCheck, Outcome, Step, Timing, TurnRecord, TurnReport};
 pub use replay::{Case, Replayed, Variant};
 pub use request::{Client, Input, TurnEvent, TurnEvents, TurnRequest};
 
@@ -48,6 +48,8 @@ pub(crate) struct Turn<'a> {
     toolbox: Toolbox,
     /// A call must be on offer, and allowed, here too.
     delegators_toolbox: Option<Toolbox>,
+    /// Dropped before `conversation`, so that its release is queued ahead of the next turn.
+    lease: Option<KeptLease>,
     conversation: OwnedMutexGuard<Conversation>,
     info: ModelInfo,
     language: Language,
@@ -86,12 +88,12 @@ impl<'a> Turn<'a> {
         replay: Option<Replay<'a>>,
     ) -> Result<Self, AgentError> {
         let began = Instant::now();
-        let mut conversation = match (&request.conversation, &request.client.history) {
-            (id, None) => agent.conversation(id).await?,
+        let (mut conversation, lease) = match (&request.conversation, &request.client.history) {
+            (id, None) => agent.conversation_for_turn(id).await?,
             (_, Some(history)) => {
                 let mut conversation = Conversation::default();
                 conversation.rounds = rounds_of(history, request.speaker);
-                Arc::new(tokio::sync::Mutex::new(conversation)).lock_owned().await
+                (Arc::new(tokio::sync::Mutex::new(conversation)).lock_owned().await, None)
             }
         };
         let snapshot = agent.files.snapshot().await?;
@@ -129,6 +131,7 @@ impl<'a> Turn<'a> {
             snapshot,
             persona,
             rules,
+            lease,
             conversation,
             info,
             round,

@@ -1,5 +1,7 @@
 //! Prepare: identity, rules, memories and history, within a budget.
 
+use std::time::Instant;
+
 use ingrain_model::{Format, Request, ToolSpec};
 use ingrain_rules::Selection;
 use ingrain_search::Query;
@@ -8,6 +10,7 @@ use ingrain_tools::Toolbox;
 
 use super::Turn;
 use super::gather::{Wanted, tokens_of_line, tokens_of_memory};
+use super::record::micros_since;
 use crate::context::{Brief, Budget, Prompt, system_prompt, take_whole};
 use crate::history::Round;
 use crate::{AgentError, ContextReport, Section, SectionReport};
@@ -27,7 +30,7 @@ pub(super) struct Prepared {
 impl Turn<'_> {
     /// Prepares to answer `round`, after the rounds of the conversation that came before it.
     pub(super) async fn prepare(&mut self, round: &Round, overflowed: bool) -> Result<Prepared, AgentError> {
-        let client = &self.request.client;
+        let (began, client) = (Instant::now(), &self.request.client);
         let scale = self.agent.token_scale.of(&self.report.record.model);
         let budget = Budget::new(self.info.context, client.max_tokens, scale);
         let mut wanted = self.gather(round).await?;
@@ -110,6 +113,7 @@ impl Turn<'_> {
         self.report.record.context = ContextReport { window: self.info.context, sections };
         self.report.record.memories = memories.into_iter().map(|memory| memory.id).collect();
         self.warn_of_left_out(&selection).await?;
+        self.report.record.timing.prepare += micros_since(began);
         Ok(Prepared { prompt, selection, budget, holds_outside_text, evidence })
     }
 
@@ -158,7 +162,7 @@ impl Turn<'_> {
         now.strftime("Now: %A %Y-%m-%d %H:%M (%:Q)").to_string()
     }
 
-    async fn warn_of_left_out(&mut self, selection: &Selection) -> Result<(), AgentError> {
+    pub(super) async fn warn_of_left_out(&mut self, selection: &Selection) -> Result<(), AgentError> {
         let mut ids: Vec<&str> = selection.left_out.iter().map(|rule| rule.id.as_str()).collect();
         if ids.is_empty() {
             return Ok(());

@@ -1,5 +1,7 @@
 //! Writing a turn to the journal.
 
+use std::time::Instant;
+
 use ingrain_confidence::Assessment;
 use ingrain_examples::Use;
 use ingrain_memory::Said;
@@ -30,6 +32,19 @@ pub enum Outcome {
     Failed {
         cause: String,
     },
+}
+
+impl Outcome {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Completed => "completed",
+            Self::Incomplete { .. } => "incomplete",
+            Self::Waiting { .. } => "waiting",
+            Self::HandedBack => "handed_back",
+            Self::Cancelled => "cancelled",
+            Self::Failed { .. } => "failed",
+        }
+    }
 }
 
 /// A turn in figures and ids. Its words are in its messages alone.
@@ -65,7 +80,22 @@ pub struct TurnRecord {
     pub finish: Finish,
     pub usage: Usage,
     pub millis: u64,
+    pub timing: Timing,
     pub context: ContextReport,
+}
+
+/// Where a turn's time went, in microseconds. The rest is waiting, learning and storing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Timing {
+    pub prepare: u64,
+    pub model: u64,
+    pub tools: u64,
+    /// Checks, repair and confidence.
+    pub review: u64,
+}
+
+pub(super) fn micros_since(began: Instant) -> u64 {
+    began.elapsed().as_micros() as u64
 }
 
 impl Event for TurnRecord {
@@ -154,9 +184,23 @@ impl Turn<'_> {
     }
 
     pub(super) async fn save(&mut self) -> Result<(), AgentError> {
-        if self.replay.is_none() {
-            self.agent.foundation.store.append(std::mem::take(&mut self.unsaved)).await?;
+        if self.replay.is_some() {
+            return Ok(());
         }
+        let (store, entries) = (&self.agent.foundation.store, std::mem::take(&mut self.unsaved));
+        match self.lease.as_ref().map(|kept| kept.lease.clone()) {
+            None => store.append(entries).await?,
+            Some(lease) => {
+                store
+                    .write(|tx| {
+                        Box::pin(async move {
+                            tx.fence(&lease).await?;
+                            tx.append(entries).await
+                        })
+                    })
+                    .await?
+            }
+        };
         Ok(())
     }
 
@@ -210,6 +254,11 @@ impl Turn<'_> {
             self.unsaved.push(self.entry(Origin::Agent, &self.report.record));
         }
         let saved = self.save().await;
+        self.agent.foundation.monitor.turn_ended(
+            self.agent.name.as_str(),
+            &self.report,
+            self.began.elapsed(),
+        );
         ended.and(saved).map(|()| self.report)
     }
 }

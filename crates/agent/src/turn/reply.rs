@@ -1,6 +1,7 @@
 //! The loop of model and tools, and the review of the draft that ends it.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use ingrain_model::{Delta, Finish, Format, Message, ModelError, Reply, Request, ToolCall};
 use ingrain_rules::{Reviewed, Reviewer, Rule};
@@ -8,6 +9,7 @@ use ingrain_text::{Origin, say};
 
 use super::calls::Failures;
 use super::prepare::Prepared;
+use super::record::micros_since;
 use super::{Outcome, Turn, TurnEvent};
 use crate::{AgentError, Notice};
 
@@ -27,8 +29,10 @@ impl Turn<'_> {
         let mut challenge: Vec<Message> = Vec::new();
         let mut challenged = false;
         for step in 0..self.agent.settings.max_steps {
-            if let Some(outcome) = self.run_calls(std::mem::take(&mut open), &prepared, &mut failures).await?
-            {
+            let began = Instant::now();
+            let ended = self.run_calls(std::mem::take(&mut open), &prepared, &mut failures).await?;
+            self.report.record.timing.tools += micros_since(began);
+            if let Some(outcome) = ended {
                 return Ok(outcome);
             }
             let mut request = self.request_with(&prepared, &self.round.messages, &prepared.selection.shown);
@@ -157,7 +161,10 @@ impl Turn<'_> {
             });
         };
         let sink = self.request.streamed.then_some(&sink as _);
-        let mut reply = self.agent.foundation.gateway.chat(self.call("turn"), request, sink).await?;
+        let began = Instant::now();
+        let reply = self.agent.foundation.gateway.chat(self.call("turn"), request, sink).await;
+        self.report.record.timing.model += micros_since(began);
+        let mut reply = reply?;
         self.report.record.usage += reply.usage;
         self.report.record.finish = reply.finish;
         if reply.model == self.report.record.model && !self.info.small {
@@ -200,8 +207,11 @@ impl Turn<'_> {
             }));
         }
         self.replay.iter_mut().for_each(|replay| replay.draft.clone_from(&reply.text));
+        let began = Instant::now();
         let reviewed = self.review(prepared, &self.round.messages, &reply.text).await;
-        self.deliver(prepared, reviewed, reply).await
+        let outcome = self.deliver(prepared, reviewed, reply).await;
+        self.report.record.timing.review += micros_since(began);
+        outcome
     }
 
     pub(super) async fn deliver(

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::ensure;
+use ingrain_store::Location;
 use ingrain_text::say;
 use serde_json::json;
 
@@ -39,6 +40,41 @@ impl Restore {
         let language = ingrain_service::Config::load(&context.options.home).unwrap_or_default().language();
         context.report(&json!({"home": home}), || {
             say!(language, "Restored into {}.", "已恢复到 {}。", home.display())
+        })?;
+        Ok(())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Migrate {
+    /// An empty database, as postgres://USER:PASSWORD@HOST/DATABASE
+    #[arg(long, value_name = "URL")]
+    to: String,
+}
+
+impl Migrate {
+    pub async fn run(self, context: &Context) -> anyhow::Result<()> {
+        ensure!(
+            context.options.database().is_sqlite(),
+            "INGRAIN_DATABASE_URL is set, so this home is on PostgreSQL already; unset it to move the SQLite one"
+        );
+        let service = context.service().await?;
+        ensure!(
+            !service.is_served()?,
+            "`ingrain serve` is running, and what it writes from now on would be left behind; stop it first"
+        );
+        // Other nodes get their files from the history, so edits made by hand must be in it.
+        for name in service.agent_names().await? {
+            service.agent(&name).await?.files.snapshot().await?;
+        }
+        let to = Location::Postgres(self.to);
+        ingrain_store::migrate(service.store(), service.home().path(), to.clone()).await?;
+        context.report(&json!({"database": to.to_string()}), || {
+            say!(
+                service.language(),
+                "Copied to {to}. From now on, set INGRAIN_DATABASE_URL to that URL. ingrain.db is left as it was.",
+                "已复制到 {to}。今后请将 INGRAIN_DATABASE_URL 设为该地址。ingrain.db 保持原样。"
+            )
         })?;
         Ok(())
     }

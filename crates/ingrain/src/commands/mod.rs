@@ -15,6 +15,7 @@ mod drive;
 mod eval;
 mod events;
 mod examples;
+mod export;
 mod health;
 mod history;
 mod hook;
@@ -111,7 +112,11 @@ pub enum Command {
     Backup(backup::Backup),
     /// Fill an empty home from an archive
     Restore(backup::Restore),
-    /// Measure learning or recall on a data set, in a scratch home
+    /// Move from SQLite to PostgreSQL
+    Migrate(backup::Migrate),
+    /// Write out the shared events, the rules or the journal
+    Export(export::Export),
+    /// Measure learning, recall or confidence on a data set, in a scratch home
     #[command(subcommand)]
     Eval(eval::Eval),
     /// Print completions for a shell
@@ -152,6 +157,8 @@ impl Command {
             Self::Import(command) => command.run(context).await,
             Self::Backup(command) => command.run(context).await,
             Self::Restore(command) => command.run(context).await,
+            Self::Migrate(command) => command.run(context).await,
+            Self::Export(command) => command.run(context).await,
             Self::Eval(command) => command.run(context).await,
             Self::Completions(command) => command.run(),
         }?;

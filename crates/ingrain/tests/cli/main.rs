@@ -9,6 +9,8 @@ mod genes;
 mod init;
 mod intentions;
 mod mcp;
+mod moving;
+mod openclaw;
 mod proposals;
 mod pty;
 mod remote;

@@ -12,7 +12,7 @@ use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
-use ingrain_agent::{TurnEvents, TurnReport, TurnRequest};
+use ingrain_agent::{Input, TurnEvents, TurnReport, TurnRequest};
 use ingrain_model::Format;
 use ingrain_service::{Caller, DEFAULT_AGENT, Response as Sent, Service, ServiceError};
 use ingrain_store::new_id;
@@ -43,6 +43,7 @@ pub fn routes() -> OpenApiRouter<Api> {
         ("X-Conversation-Id" = Option<String>, Header,
             description = "The server keeps the history, and takes only the last user message or tool results"),
         ("X-Ingrain-Project" = Option<String>, Header, description = "Use this project's rules and memory"),
+        ("X-Ingrain-Sender" = Option<String>, Header, description = "Whose words a relay passes on"),
         ("X-Ingrain-Notices" = Option<String>, Header, description = "`field` keeps notices out of the content"),
     ),
     request_body = ChatRequest,
@@ -58,16 +59,16 @@ async fn complete(
     headers: HeaderMap,
     Body(mut asked): Body<ChatRequest>,
 ) -> Result<Response, ApiError> {
-    let agent = asked.model.take().unwrap_or_else(|| match &caller {
-        Caller::Agent(own) => own.clone(),
-        _ => DEFAULT_AGENT.to_owned(),
-    });
+    let agent = asked.model.take().unwrap_or_else(|| caller.agent().unwrap_or(DEFAULT_AGENT).to_owned());
     caller.may_use(&agent)?;
     let namespace = Namespace::of(&caller);
     let kept = header_text(&headers, "X-Conversation-Id")?;
     let conversation = namespace.stored(&kept.map_or_else(|| new_id("chat"), str::to_owned));
     let (streamed, streams_usage) = (asked.stream == Some(true), asked.wants_usage());
     let (input, client) = asked.into_turn(kept.is_some())?;
+    if let Input::Message(text) = &input {
+        caller.may_say(text)?;
+    }
     let placement = Placement::named(header_text(&headers, "X-Ingrain-Notices")?)?;
     let presentation = Presentation {
         id: new_id("chatcmpl"),
@@ -78,7 +79,7 @@ async fn complete(
         streams_usage,
     };
     let request = TurnRequest {
-        speaker: caller.origin(),
+        speaker: caller.speaker(header_text(&headers, "X-Ingrain-Sender")?),
         project: header_text(&headers, "X-Ingrain-Project")?.map(str::to_owned),
         streamed,
         client,

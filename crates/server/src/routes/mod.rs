@@ -8,6 +8,7 @@ mod health;
 mod intentions;
 mod learning;
 mod memory;
+mod metrics;
 mod models;
 mod openapi;
 mod proposals;
@@ -28,6 +29,7 @@ use crate::{access, chat};
 fn documented() -> OpenApiRouter<Api> {
     let features = [
         health::routes(),
+        metrics::routes(),
         openapi::routes(),
         models::routes(),
         chat::routes(),

@@ -4,6 +4,7 @@ mod access;
 mod approvals;
 mod chat;
 mod chores;
+mod confidence;
 mod consciousness;
 mod drive;
 mod failures;

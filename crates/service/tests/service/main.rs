@@ -1,12 +1,14 @@
 #![allow(clippy::unwrap_used)]
 
 mod approvals;
+mod confidence;
 mod context;
 mod corrections;
 mod evolution;
 mod evolution_mishaps;
 mod examples;
 mod faults;
+mod nodes;
 mod receipts;
 mod rules;
 mod scene;

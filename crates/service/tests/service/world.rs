@@ -66,6 +66,17 @@ impl World {
     }
 
     /// `path` starts with the agent's name.
+    /// Another node: the same configuration and database, and an empty home.
+    pub async fn node(&self) -> (Service, TempDir) {
+        let folder = TempDir::new().unwrap();
+        let options = Options {
+            home: Home::at(folder.path()),
+            config: Some(self.service.config().clone()),
+            ..self.options.clone()
+        };
+        (Service::open(options).await.unwrap(), folder)
+    }
+
     pub fn path(&self, path: &str) -> PathBuf {
         self.service.home().path().join("agents").join(path)
     }

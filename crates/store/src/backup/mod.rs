@@ -87,6 +87,26 @@ async fn load(
     Ok(())
 }
 
+/// Copies every table into an empty database, whole or not at all. Other writers wait meanwhile.
+pub async fn migrate(store: &Store, scratch_folder: &Path, to: Location) -> Result<(), StoreError> {
+    store.flush().await?;
+    let mut target = to.connect().await?;
+    let from = store.location();
+    let (mut lock, mut source) = (from.connect().await?, from.connect().await?);
+    lock.execute(from.begin_write()).await?;
+    let dump = tempfile::NamedTempFile::new_in(scratch_folder).map_err(StoreError::at(scratch_folder))?;
+    let file = dump.reopen().map_err(StoreError::at(dump.path()))?;
+    rows::dump(&mut source, from, file, dump.path()).await?;
+    target.execute(to.begin_write()).await?;
+    schema::create_if_missing(&mut target, &to).await?;
+    rows::load(&mut target, &to, dump.path()).await?;
+    target.execute(to.commit()).await?;
+    for connection in [target, source, lock] {
+        connection.close().await?;
+    }
+    Ok(())
+}
+
 fn bad_archive(cause: impl ToString) -> StoreError {
     StoreError::BadArchive(cause.to_string())
 }

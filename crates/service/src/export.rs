@@ -1,0 +1,105 @@
+//! What an agent has learned and done, in forms that other tools read.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use ingrain_rules::{Context, Rule, Tier};
+use serde_json::json;
+
+use crate::home::failed_at;
+use crate::{ErrorKind, Service, ServiceError};
+
+const OPENING: &str = "<!-- ingrain rules: `ingrain export rules` rewrites this section -->";
+const CLOSING: &str = "<!-- end of ingrain rules -->";
+const PAGE: usize = 2000;
+
+impl Service {
+    /// The rules in force as a section of AGENTS.md. Those of a project are there only if it is named.
+    pub async fn rules_section(&self, agent: &str, project: Option<&str>) -> Result<String, ServiceError> {
+        let set = self.agent(agent).await?.rules.current().await?;
+        let fits = |rule: &Rule| match &rule.context {
+            Some(Context::Project(own)) => {
+                project.is_some_and(|project| project.to_lowercase() == own.to_lowercase())
+            }
+            Some(Context::Channel(_)) => false,
+            Some(Context::Tool(_)) | None => true,
+        };
+        let in_force =
+            set.iter().filter(|(rule, status)| status.is_in_force() && !rule.text.is_empty() && fits(rule));
+        let mut rules: Vec<&Rule> = in_force.map(|(rule, _)| &**rule).collect();
+        rules.sort_by_key(|rule| (rule.tier != Tier::Constitution, -i64::from(rule.priority), &rule.id));
+        // A rule's words must not end the section, or open a comment that hides the rest.
+        let item =
+            |rule: &&Rule| format!("- {}\n", rule.wording().replace("<!--", "&lt;!--").replace('\n', "\n  "));
+        let heading = self.language().pick("Standing rules", "长期规则");
+        Ok(format!("{OPENING}\n## {heading}\n\n{}{CLOSING}", rules.iter().map(item).collect::<String>()))
+    }
+
+    /// Adds the section to `file`, or replaces the one that it has. The rest stays byte for byte.
+    pub async fn export_rules(
+        &self,
+        agent: &str,
+        project: Option<&str>,
+        file: &Path,
+    ) -> Result<(), ServiceError> {
+        let section = self.rules_section(agent, project).await?;
+        let present = match std::fs::read_to_string(file) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return std::fs::write(file, section + "\n").map_err(failed_at(file));
+            }
+            read => read.map_err(failed_at(file))?,
+        };
+        let text = with_section(&present, &section).ok_or_else(|| {
+            ServiceError::new(
+                ErrorKind::Invalid,
+                format!("{}: the rules' section has no end; put `{CLOSING}` back", file.display()),
+            )
+        })?;
+        replace(file, &text).map_err(failed_at(file))
+    }
+
+    /// Every event as a JSON line, oldest first. The inner error is the writer's own.
+    pub async fn export_journal(
+        &self,
+        agent: Option<&str>,
+        out: impl Write + Send,
+    ) -> Result<io::Result<()>, ServiceError> {
+        let (mut out, mut after) = (BufWriter::new(out), 0);
+        loop {
+            let events = self.store().events().after(after).limit(PAGE);
+            let page =
+                agent.into_iter().fold(events, |events, agent| events.agent(agent)).fetch_raw().await?;
+            let Some(last) = page.last() else { return Ok(out.flush()) };
+            after = last.id;
+            for it in page {
+                let line = json!({
+                    "id": it.id, "at": it.at, "agent": it.agent, "conversation": it.conversation,
+                    "subject": it.subject, "kind": it.kind, "origin": it.origin, "data": it.event,
+                });
+                if let Err(error) = writeln!(out, "{line}") {
+                    return Ok(Err(error));
+                }
+            }
+        }
+    }
+}
+
+fn with_section(text: &str, section: &str) -> Option<String> {
+    let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let section = section.replace('\n', end);
+    let Some((before, rest)) = text.split_once(OPENING) else {
+        let gap = if text.is_empty() { 0 } else { 2 - usize::from(text.ends_with('\n')) };
+        return Some(format!("{text}{}{section}{end}", end.repeat(gap)));
+    };
+    Some(format!("{before}{section}{}", rest.split_once(CLOSING)?.1))
+}
+
+/// Whole or not at all, through any link, and with the file's mode.
+fn replace(file: &Path, text: &str) -> io::Result<()> {
+    let file = file.canonicalize()?;
+    let mut new = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
+    new.write_all(text.as_bytes())?;
+    new.as_file().set_permissions(file.metadata()?.permissions())?;
+    new.as_file().sync_all()?;
+    new.persist(&file).map(drop).map_err(io::Error::from)
+}
