@@ -11,6 +11,7 @@ pub enum Key {
     Purpose,
     Personality,
     Creator,
+    Platform,
     Model,
     StartupHook,
     Timezone,
@@ -22,12 +23,13 @@ pub enum Key {
     Values,
 }
 
-const KEYS: [(Key, &str); 14] = [
+const KEYS: [(Key, &str); 15] = [
     (Key::Name, "name|agentname|myname|名字|名称|姓名|名稱"),
     (Key::Role, "role|角色|职责|定位|角色定位"),
     (Key::Purpose, "purpose|mission|themission|目的|使命|存在使命|用途|目标"),
     (Key::Personality, "personality|vibe|性格|个性|性格特征|個性"),
     (Key::Creator, "creator|createdby|创建者|创造者|创建人|創建者"),
+    (Key::Platform, "platform|平台|运行平台|運行平台"),
     (Key::Model, "model|defaultmodel|primarymodel|preferredmodel|模型|默认模型|主模型|預設模型"),
     (Key::StartupHook, "startuphook|启动钩子|启动hook|啟動鉤子"),
     (Key::Timezone, "timezone|tz|时区|時區"),

@@ -18,6 +18,7 @@ pub struct Soul {
     pub purpose: Option<String>,
     pub personality: Option<String>,
     pub creator: Option<String>,
+    pub platform: Option<String>,
     /// `provider/model` or an alias, not yet checked against the configuration.
     pub model: Option<Field>,
     pub timezone: Option<TimeZone>,
@@ -76,6 +77,7 @@ impl Soul {
             Some(Key::Purpose) => keep_first(&mut self.purpose),
             Some(Key::Personality) => keep_first(&mut self.personality),
             Some(Key::Creator) => keep_first(&mut self.creator),
+            Some(Key::Platform) => keep_first(&mut self.platform),
             Some(Key::Model) => return self.bind_model(value.map(bare), entry).map(|()| true),
             Some(Key::StartupHook) => {
                 let model = hooked_model(&joined);

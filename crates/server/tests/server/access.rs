@@ -62,6 +62,8 @@ async fn an_agents_token_reaches_no_other_agent() {
                 ok(request).await["data"],
                 json!([{"id": "小Z", "object": "model", "created": 0, "owned_by": "ingrain"}])
             ),
+            // These name their agent in the body or the query, and have a test of their own.
+            _ if path.starts_with("/consciousness/") => {}
             _ => drop(refused(request, 403).await),
         }
     }

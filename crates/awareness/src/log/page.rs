@@ -1,0 +1,200 @@
+//! Reading the log a page at a time, at a cost that does not grow with its length.
+
+use std::ops::Range;
+
+use ingrain_store::{Recorded, StoreError};
+use ingrain_text::{Origin, preview};
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+use sqlx::AssertSqlSafe;
+
+use super::import::Seams;
+use super::{EventType, Log, LogId, SharedEvent};
+use crate::AwarenessError;
+use crate::error::Result;
+
+const USUAL_PAGE: usize = 100;
+pub(super) const LARGEST_PAGE: usize = 1000;
+/// An event is dated before it queues for its commit, so it may follow a slightly later one.
+const DISORDER: SignedDuration = SignedDuration::from_secs(1);
+
+/// Which events to read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selection {
+    pub agent: Option<String>,
+    /// Empty for all six.
+    pub types: Vec<EventType>,
+    pub after: Option<LogId>,
+    pub before: Option<LogId>,
+    /// Events of this time or later.
+    pub since: Option<Timestamp>,
+    pub newest_first: bool,
+    pub limit: usize,
+}
+
+impl Default for Selection {
+    fn default() -> Self {
+        let (agent, types, after, before, since, newest_first) = Default::default();
+        Self { agent, types, after, before, since, newest_first, limit: USUAL_PAGE }
+    }
+}
+
+impl Selection {
+    pub(crate) fn latest(agent: Option<&str>, types: &[EventType], limit: usize) -> Self {
+        let (agent, types) = (agent.map(str::to_owned), types.to_vec());
+        Self { agent, types, newest_first: true, limit, ..Self::default() }
+    }
+
+    /// Keeps the events after a `log_id`, a Unix time or an RFC 3339 time.
+    pub fn start_after(&mut self, typed: &str) -> Result<()> {
+        if let Ok(id) = typed.parse() {
+            self.after = Some(id);
+            return Ok(());
+        }
+        // A whole number is compared with `ts`, which is in whole seconds.
+        let next_second = typed.trim().parse::<i64>().ok().map(|second| second.saturating_add(1).to_string());
+        self.since = Some(time_of(next_second.as_deref().unwrap_or(typed)).ok_or_else(|| {
+            let typed = preview(typed, 60);
+            AwarenessError::Invalid(format!(
+                "`after` is `{typed}`; give a `log_id` such as evt_42, a Unix time in seconds or an RFC 3339 time"
+            ))
+        })?);
+        Ok(())
+    }
+}
+
+/// From Unix seconds or RFC 3339.
+pub(super) fn time_of(typed: &str) -> Option<Timestamp> {
+    match typed.trim().parse() {
+        Ok(seconds) => {
+            Timestamp::UNIX_EPOCH.checked_add(SignedDuration::try_from_secs_f64(seconds).ok()?).ok()
+        }
+        Err(_) => typed.trim().parse().ok(),
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Page {
+    pub events: Vec<SharedEvent>,
+    /// The `after` of the next page, or its `before` if the newest come first. None on the last.
+    pub next: Option<LogId>,
+}
+
+impl Log {
+    pub async fn page(&self, selection: &Selection) -> Result<Page> {
+        if !(1..=LARGEST_PAGE).contains(&selection.limit) {
+            return Err(AwarenessError::Invalid(format!("`limit` must be from 1 to {LARGEST_PAGE}")));
+        }
+        let mut events = self.read(&Selection { limit: selection.limit + 1, ..selection.clone() }).await?;
+        let has_more = events.len() > selection.limit;
+        events.truncate(selection.limit);
+        let next = events.last().filter(|_| has_more).map(|last| last.log_id);
+        Ok(Page { events: events.into_iter().map(SharedEvent::made_public).collect(), next })
+    }
+
+    /// Visits every selected event, oldest first, whatever the limit.
+    pub async fn each<E: From<AwarenessError>>(
+        &self,
+        selection: &Selection,
+        mut visit: impl FnMut(SharedEvent) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        let mut rest = Selection { newest_first: false, limit: LARGEST_PAGE, ..selection.clone() };
+        loop {
+            let Page { events, next } = self.page(&rest).await?;
+            events.into_iter().try_for_each(&mut visit)?;
+            if next.is_none() {
+                return Ok(());
+            }
+            rest.after = next;
+        }
+    }
+
+    /// As journalled, with what the public log leaves out.
+    pub(crate) async fn read(&self, selection: &Selection) -> Result<Vec<SharedEvent>> {
+        let first = selection.after.map_or(0, |after| after.0.saturating_add(1));
+        let ids = first..selection.before.map_or(i64::MAX, |before| before.0);
+        let Some(since) = selection.since else { return self.fetch(selection, ids).await };
+        // Fixing the end keeps what is written meanwhile from hiding between two runs.
+        let end = self.newest_id().await?.0 + 1;
+        let mut runs = Seams::of(&self.store).await?.runs(ids.start..ids.end.min(end));
+        if selection.newest_first {
+            runs.reverse();
+        }
+        let mut events = Vec::new();
+        for run in runs {
+            let rest = Selection { limit: selection.limit - events.len(), ..selection.clone() };
+            if rest.limit == 0 {
+                break;
+            }
+            let start = self.first_near(since, selection, run.clone()).await?;
+            events.extend(self.fetch(&rest, start..run.end).await?);
+        }
+        Ok(events)
+    }
+
+    pub(crate) async fn get(&self, id: LogId) -> Result<Option<SharedEvent>> {
+        let found = self.store.events().after(id.0 - 1).before(id.0.saturating_add(1)).fetch_raw().await?;
+        Ok(found.into_iter().find_map(SharedEvent::of))
+    }
+
+    /// Of the whole journal.
+    pub(super) async fn newest_id(&self) -> Result<LogId> {
+        let newest = sqlx::query_scalar("SELECT COALESCE(MAX(id), 0) FROM journal");
+        Ok(LogId(newest.fetch_one(self.store.reader()).await.map_err(StoreError::from)?))
+    }
+
+    /// No index holds the time, but within a run it rises with the id, so halving finds it.
+    async fn first_near(&self, time: Timestamp, selection: &Selection, mut run: Range<i64>) -> Result<i64> {
+        let is_earlier = |event: &SharedEvent| time.duration_since(event.ts) > DISORDER;
+        let one = |newest_first| Selection { since: None, newest_first, limit: 1, ..selection.clone() };
+        if self.fetch(&one(true), run.clone()).await?.first().is_none_or(is_earlier) {
+            return Ok(run.end);
+        }
+        while run.end - run.start > LARGEST_PAGE as i64 / 4 {
+            let middle = run.start.midpoint(run.end);
+            match self.fetch(&one(false), middle..run.end).await?.pop().filter(is_earlier) {
+                Some(earlier) => run.start = earlier.log_id.0 + 1,
+                None => run.end = middle,
+            }
+        }
+        Ok(run.start)
+    }
+
+    /// An index gives one kind in the order of ids, so each kind is read up to the limit, and those
+    /// are merged. One statement sees one moment, and so skips no event of a slower kind.
+    async fn fetch(&self, selection: &Selection, ids: Range<i64>) -> Result<Vec<SharedEvent>> {
+        let Selection { agent, types, since, newest_first, limit, .. } = selection;
+        let ending = format!("ORDER BY id {} LIMIT {limit}", if *newest_first { "DESC" } else { "ASC" });
+        let of_agent = if agent.is_some() { "agent = $3" } else { "$3 = ''" };
+        let of_time = if since.is_some() { "at >= $4" } else { "$4 = 0" };
+        let kinds = EventType::ALL.into_iter().filter(|kind| types.is_empty() || types.contains(kind));
+        let of_kind = |kind: EventType| {
+            let kind = kind.as_str();
+            format!(
+                "SELECT id FROM (SELECT id FROM journal
+                 WHERE kind = '{kind}' AND id >= $1 AND id < $2 AND {of_agent} AND {of_time} {ending}) AS of_kind"
+            )
+        };
+        let merged = kinds.map(of_kind).collect::<Vec<_>>().join(" UNION ALL ");
+        let sql = format!(
+            "SELECT id, at, agent, subject, kind, origin, data FROM journal WHERE id IN ({merged} {ending}) {ending}"
+        );
+        let query = sqlx::query_as(AssertSqlSafe(sql)).bind(ids.start).bind(ids.end);
+        let query =
+            query.bind(agent.clone().unwrap_or_default()).bind(since.map_or(0, |at| at.as_millisecond()));
+        let rows: Vec<Row> = query.fetch_all(self.store.reader()).await.map_err(StoreError::from)?;
+        let shared = |row: Row| {
+            let id = row.0;
+            event_of(row).ok_or_else(|| StoreError::Damaged(format!("event {id} cannot be read")).into())
+        };
+        rows.into_iter().map(shared).collect()
+    }
+}
+
+type Row = (i64, i64, String, Option<String>, String, String, String);
+
+fn event_of((id, at, agent, subject, kind, origin, data): Row) -> Option<SharedEvent> {
+    let (at, origin) = (Timestamp::from_millisecond(at).ok()?, Origin::parse(&origin)?);
+    let event = serde_json::from_str(&data).ok()?;
+    SharedEvent::of(Recorded { id, at, agent, conversation: None, subject, kind, origin, event })
+}
