@@ -31,6 +31,10 @@ impl Service {
             };
             return Ok(TurnReport { reply: self.standing(&proposal), ..TurnReport::default() });
         }
+        if pending.kind == ingrain_drive::INBOX_KIND {
+            let reply = self.decide_drive_action(&pending.agent, approval, decision).await?;
+            return Ok(TurnReport { reply, ..TurnReport::default() });
+        }
         let held: Held = serde_json::from_value(pending.detail)
             .map_err(|error| ServiceError::new(ErrorKind::Internal, error))?;
         let agent = self.agent(&pending.agent).await?;

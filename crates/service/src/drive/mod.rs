@@ -1,23 +1,85 @@
-use std::sync::Arc;
+//! The drive's use cases. They work on request whatever the agent's tier.
 
-use ingrain_agent::Extension;
-use ingrain_identity::AgentName;
-use tokio_util::sync::CancellationToken;
+mod background;
+mod import;
+mod wording;
 
-use crate::Service;
+use ingrain_drive::{
+    CycleReport, Drive, DriveError, GateReport, Levels, Resolution, Resolved, Satisfied, Satisfy, Status,
+};
+use jiff::Timestamp;
+
+pub use import::NeedsImported;
+
+use crate::{Caller, ErrorKind, Service, ServiceError};
 
 impl Service {
-    pub(crate) fn drive_extension(&self, _: &AgentName) -> Option<Arc<dyn Extension>> {
-        None
+    pub async fn drive(&self, agent: &str) -> Result<Drive, ServiceError> {
+        let agent = self.agent(agent).await?;
+        let tier = self.config().agent(&agent.name).drive;
+        Ok(Drive::open(agent, self.home().path(), tier).await?)
     }
 
-    pub(crate) async fn run_drive(&self, _: CancellationToken) {}
+    pub async fn drive_status(&self, agent: &str) -> Result<Status, ServiceError> {
+        Ok(self.drive(agent).await?.status().await?)
+    }
 
-    pub(crate) async fn drive_command(
+    /// For a chart: oldest first, ending with the present.
+    pub async fn drive_history(&self, agent: &str, since: Timestamp) -> Result<Vec<Levels>, ServiceError> {
+        Ok(self.drive(agent).await?.history(since).await?)
+    }
+
+    pub async fn drive_gate(&self, agent: &str) -> Result<GateReport, ServiceError> {
+        Ok(self.drive(agent).await?.gate().await?)
+    }
+
+    /// Only proposes, and calls no model.
+    pub async fn drive_cycle(&self, agent: &str, seed: Option<u64>) -> Result<CycleReport, ServiceError> {
+        Ok(self.drive(agent).await?.cycle(seed).await?)
+    }
+
+    /// The owner's alone.
+    pub async fn drive_satisfy(
         &self,
-        _agent: &str,
-        _argument: &str,
-    ) -> Result<String, crate::ServiceError> {
-        Ok(String::new())
+        caller: &Caller,
+        agent: &str,
+        satisfy: Satisfy,
+    ) -> Result<Satisfied, ServiceError> {
+        Ok(self.drive(agent).await?.satisfy(caller.origin(), satisfy).await?)
+    }
+
+    /// Brings evidence for a pending action, or ends it otherwise.
+    pub async fn drive_resolve(
+        &self,
+        caller: &Caller,
+        agent: &str,
+        id: u64,
+        resolution: Resolution,
+    ) -> Result<Resolved, ServiceError> {
+        Ok(self.drive(agent).await?.resolve(caller.origin(), id, resolution).await?)
+    }
+
+    /// Has the agent carry out one pending action, or all. Only the owner may spend tokens this way.
+    pub async fn drive_run(
+        &self,
+        caller: &Caller,
+        agent: &str,
+        id: Option<u64>,
+    ) -> Result<Vec<Resolved>, ServiceError> {
+        Ok(self.drive(agent).await?.run(caller.origin(), id).await?)
+    }
+}
+
+impl From<DriveError> for ServiceError {
+    fn from(error: DriveError) -> Self {
+        match error {
+            DriveError::Invalid(message) => Self::new(ErrorKind::Invalid, message),
+            DriveError::Unknown(message) => Self::new(ErrorKind::NotFound, message),
+            DriveError::OwnerOnly(message) => Self::new(ErrorKind::Forbidden, message),
+            DriveError::Refused(message) => Self::new(ErrorKind::Conflict, message),
+            DriveError::Io(_) => Self::new(ErrorKind::Setup, error),
+            DriveError::Intention(error) => error.into(),
+            DriveError::Agent(error) => error.into(),
+        }
     }
 }
