@@ -1,5 +1,7 @@
 //! All that a turn would like to show the model, before the budget has its say.
 
+use std::sync::Arc;
+
 use ingrain_examples::{Offered, Recall};
 use ingrain_memory::{Recalled, Scope};
 use ingrain_rules::{Selection, Situation};
@@ -119,7 +121,12 @@ impl Turn<'_> {
             small_model: self.info.small,
             budget,
         };
-        self.rules.select(&self.agent.foundation.embeddings, situation).await
+        let mut selection = self.rules.select(&self.agent.foundation.embeddings, situation).await;
+        // A rule's example is an exchange from the owner's own conversations.
+        if self.request.audience() < Origin::Agent {
+            selection.shown.iter_mut().for_each(|rule| Arc::make_mut(rule).example = None);
+        }
+        selection
     }
 
     async fn recall(&self, query: &Query) -> Result<Vec<Recalled>, AgentError> {

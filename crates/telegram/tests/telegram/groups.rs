@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use crate::fake::refusal;
-use crate::world::{GROUP, GUEST, OWNER, World, owner_says, replying, said, texts, until, with};
+use crate::world::{GROUP, GUEST, OWNER, World, owner_says, replying, said, texts, until, with, write};
 
 async fn group() -> World {
     let world = World::new().await;
@@ -143,4 +143,18 @@ async fn guests_cannot_spend_the_owners_tokens_without_bound() {
     assert_eq!(world.model.requests().len(), 20);
     world.clock.advance(SignedDuration::from_mins(1));
     assert_eq!(world.deliver(mention(GUEST, "Hello")).await.len(), 1);
+}
+
+#[tokio::test]
+async fn a_rule_holds_in_a_group_without_the_private_exchange_that_is_its_example() {
+    let world = group().await;
+    let rule =
+        "---\nexample:\n  ask: Where is my locker?\n  reply: Ninth floor.\n---\nAnswer in few words.\n";
+    write(world.path("rules/experience/brief.md"), rule);
+    world.exchange(owner_says("Hello"), "Hello").await;
+    assert!(world.last_prompt().contains("Ninth floor"));
+    for from in [GUEST, OWNER] {
+        world.exchange(mention(from, "Hello"), "Hello").await;
+        assert!(world.last_prompt().contains("few words") && !world.last_prompt().contains("Ninth floor"));
+    }
 }
