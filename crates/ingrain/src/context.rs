@@ -74,7 +74,8 @@ impl Context {
     }
 }
 
-fn print(text: String) -> io::Result<()> {
+/// One line of standard output, on whichever machine the command was typed.
+pub fn print(text: String) -> io::Result<()> {
     if is_hosted() {
         emit(&Frame::Result(text));
         return Ok(());

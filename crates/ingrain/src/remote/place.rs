@@ -47,6 +47,11 @@ fn words(matches: &ArgMatches) -> Vec<&str> {
     levels(matches).map(|(word, _)| word).collect()
 }
 
+fn is_given(matches: &ArgMatches, argument: &str, value: &str) -> bool {
+    let given = levels(matches).filter_map(|(_, given)| given.try_get_raw(argument).ok().flatten());
+    given.flatten().any(|given| given == value)
+}
+
 pub fn place(matches: &ArgMatches) -> Place {
     let takes_a_path = levels(matches).any(|(word, given)| {
         let is_typed_as_one =
@@ -57,8 +62,10 @@ pub fn place(matches: &ArgMatches) -> Place {
     match words(matches).as_slice() {
         [] => Place::Laptop,
         [first, ..] if ON_THE_LAPTOP.contains(first) => Place::Laptop,
-        [.., "edit"] => Place::Home,
+        [.., "edit"] | ["events", "export"] => Place::Home,
         _ if takes_a_path => Place::Home,
+        // The other exports are bulk data, which is written straight to standard output.
+        ["export"] if is_given(matches, "part", "rules") => Place::Server,
         // An issued token can be revoked, so it must not lead to the one that cannot.
         ["token", "new" | "list" | "revoke"] => Place::Server,
         [first, ..] if ON_THE_SERVER.contains(first) => Place::Server,

@@ -1,8 +1,5 @@
 //! A laptop and a server, each with its own home.
 
-#[path = "../openclaw.rs"]
-mod openclaw;
-
 use std::process::Stdio;
 
 use ingrain_scripted::Answer;
@@ -80,7 +77,7 @@ async fn commands_print_and_exit_as_they_do_on_the_server() {
     pair.run(&["--agent", "小Z", "rules", "add", "Be brief; $(say) \"less\".\n第二行"]).await;
     pair.run(&["memory", "add", "I live in Lisbon"]).await;
     assert_eq!(pair.json(&["memory", "list"]).await["facts"][0]["text"], "I live in Lisbon");
-    let commands: [&[&str]; 9] = [
+    let commands: [&[&str]; 14] = [
         &["agents", "list"],
         &["rules", "list"],
         &["rules", "list", "--agent", "小Z", "--json"],
@@ -90,6 +87,11 @@ async fn commands_print_and_exit_as_they_do_on_the_server() {
         &["proposals", "list"],
         &["usage"],
         &["learn"],
+        &["export", "rules", "--agent", "小Z"],
+        &["events", "--json"],
+        &["predictions"],
+        &["telegram"],
+        &["check", "--question", "", "--answer", "a"],
     ];
     for arguments in commands {
         let (far, near) = (pair.run(arguments).await, pair.server.run(arguments).await);
@@ -104,7 +106,7 @@ async fn what_needs_the_homes_machine_is_refused_and_touches_neither_home() {
     pair.laptop.write("notes/a.md", "Here.");
     pair.server.write("only there/a.md", "There.");
     pair.server.ok(&["rules", "add", "Be brief."]).await;
-    let commands: [&[&str]; 10] = [
+    let commands: [&[&str]; 12] = [
         &["memory", "add", "notes"],
         &["memory", "add", "only there"],
         &["memory", "remove", "notes"],
@@ -112,6 +114,8 @@ async fn what_needs_the_homes_machine_is_refused_and_touches_neither_home() {
         &["import", "openclaw", "notes"],
         &["backup"],
         &["init"],
+        &["export", "rules", "AGENTS.md"],
+        &["export", "journal"],
         &["serve", "--listen", "127.0.0.1:0"],
         &["token"],
         &["token", "rotate"],
