@@ -308,3 +308,25 @@ async fn a_bad_file_is_named_with_its_place_and_changes_nothing() {
         assert_eq!(contents(&sandbox.path("home")), untouched);
     }
 }
+
+#[tokio::test]
+async fn a_file_with_any_piece_missing_is_read_or_named_and_never_shows_a_key() {
+    let sandbox = two_agents().await;
+    let options = ingrain_service::Options::new(ingrain_service::Home::at(sandbox.path("home")));
+    let service = ingrain_service::Service::open(options).await.unwrap();
+    for file in [SETTINGS, "old/ws-luna/HEARTBEAT.md", "old/ws-luna/skills/weather/SKILL.md"] {
+        let whole = std::fs::read_to_string(sandbox.path(file)).unwrap();
+        for start in (0..whole.chars().count()).step_by(5) {
+            let damaged: String =
+                whole.chars().take(start).chain(whole.chars().skip(start + 1 + start % 9)).collect();
+            sandbox.write(file, &damaged);
+            match service.import_openclaw(&sandbox.path("old/.openclaw"), true).await {
+                Ok(report) => assert!(!json!(report).to_string().contains(KEY), "{damaged}"),
+                Err(error) => {
+                    assert!(error.message.contains("/old/") && !error.message.contains(KEY), "{error}")
+                }
+            }
+        }
+        sandbox.write(file, &whole);
+    }
+}

@@ -57,7 +57,8 @@ fn asks_anything(checklist: &str) -> bool {
 /// Each item of a `tasks:` block is a task, with the rest of the file as its instructions. Without
 /// such a block, the whole checklist is one task.
 fn tasks(text: &str, usual_minutes: u32) -> Result<Vec<Task>, Problem> {
-    let body = Document::split(text).map_or(text, |document| document.body);
+    let text = &text.replace('\u{a0}', " ");
+    let body = Document::split(text).map_or(text.as_str(), |document| document.body);
     let lines: Vec<&str> = body.lines().collect();
     let is_in_block = |line: &&&str| line.trim().is_empty() || line.starts_with([' ', '\t']) || is_item(line);
     let start = lines.iter().position(|line| line.trim_end() == "tasks:").unwrap_or(lines.len());

@@ -123,7 +123,11 @@ impl Plan<'_> {
         }
         let mut windows = Vec::new();
         for model in provider.at("models")?.items()?.iter().filter(|model| model.value.is_object()) {
-            windows.extend(model.text_at("contextWindow")?.and_then(|tokens| tokens.parse::<usize>().ok()));
+            windows.extend(
+                model
+                    .text_at("contextWindow")?
+                    .and_then(|tokens| tokens.trim_end_matches(".0").parse::<usize>().ok()),
+            );
         }
         settings.context = windows.into_iter().filter(|tokens| *tokens > 0).min().or(settings.context);
         Ok(Some(settings))

@@ -58,8 +58,9 @@ impl Plan<'_> {
         } else {
             self.tell(Fate::Present, Part::Agent, None, arrival.name.as_str(), "SOUL.md");
         }
-        self.take_memory(&workspace, &mut arrival)?;
+        // Skills first, so that their keys are known when the notes are cleaned.
         self.take_skills(member, &workspace, settings, &mut arrival)?;
+        self.take_memory(&workspace, &mut arrival)?;
         self.take_heartbeat(member, &workspace, &defaults, &mut arrival)?;
         if member.settings.at("tools")?.is_set() {
             self.tell(
