@@ -25,6 +25,8 @@ const ELSEWHERE: &str = "attached/";
 pub struct Visit {
     pub message: String,
     pub speaker: Origin,
+    /// Guests read the reply, as in a group.
+    pub overheard: bool,
     /// Serves as the channel.
     pub host: String,
     pub conversation: Option<String>,
@@ -37,6 +39,7 @@ impl Visit {
     fn request(&self, input: Input) -> TurnRequest {
         TurnRequest {
             speaker: self.speaker,
+            overheard: self.overheard,
             project: self.project.clone(),
             client: Client { history: self.conversation.is_none().then(Vec::new), ..Client::default() },
             ..TurnRequest::new(&self.host, self.conversation.as_deref(), input)

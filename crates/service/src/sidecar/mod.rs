@@ -29,6 +29,8 @@ pub struct Scene {
     pub project: Option<String>,
     /// With the token, this decides whose words they are. `guest`, `schedule` and `subagent` are never the owner.
     pub sender: Option<String>,
+    /// Guests read the reply, as in a group. The owner still teaches, but no memory is given.
+    pub overheard: bool,
     /// The channel, as rules know it. `claude-code` and `codex` are coding hosts.
     pub host: Option<String>,
     /// The host's name for the turn. With it, a turn that is sent twice counts once.
@@ -37,7 +39,7 @@ pub struct Scene {
 
 impl Scene {
     fn visit(self, caller: &Caller, message: String) -> Result<Visit, ServiceError> {
-        let Self { conversation, project, sender, host, id } = self;
+        let Self { conversation, project, sender, overheard, host, id } = self;
         if [&project, &sender, &host, &id].into_iter().flatten().any(|name| name.len() > MAX_NAME_BYTES) {
             let limit = "`project`, `sender`, `host` and `id` may hold 1 KiB each at most";
             return Err(ServiceError::new(ErrorKind::Invalid, limit));
@@ -45,6 +47,7 @@ impl Scene {
         let given = |name: Option<String>| name.as_deref().and_then(non_blank);
         Ok(Visit {
             message,
+            overheard,
             speaker: caller.speaker(sender.as_deref()),
             host: given(host).unwrap_or_else(|| "attached".to_owned()),
             conversation: given(conversation).map(|id| format!("{}{id}", caller.namespace())),

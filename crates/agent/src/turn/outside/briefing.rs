@@ -35,6 +35,7 @@ impl Agent {
         }
         turn.round.push(Message::user(&visit.message), visit.speaker);
         let chosen = turn.choose_for_host().await?;
+        turn.warn_of_left_out(&chosen.selection).await?;
         let context = turn.word_for_host(chosen);
         notices.append(&mut turn.report.notices);
         let record = turn.report.record;
