@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Router};
+use futures::future::BoxFuture;
 use ingrain_service::{ErrorKind, Service, ServiceError};
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
@@ -51,11 +54,31 @@ impl Api {
         Ok(self.spawn(work).await.map_err(|error| ApiError::new(ErrorKind::Internal, error))??)
     }
 
+    /// The console's routes, with this server as their host.
+    pub fn console(&self) -> Router {
+        let host: Arc<dyn ingrain_console::Host> = Arc::new(self.clone());
+        ingrain_console::routes(self.service.clone()).layer(Extension(host))
+    }
+
     pub fn cancel_all(&self) {
         self.work.cancel.cancel();
     }
 
     pub async fn idle(&self) {
         self.work.running.closed().await;
+    }
+}
+
+impl ingrain_console::Host for Api {
+    fn see_through(&self, work: BoxFuture<'static, ()>) {
+        self.spawn(work);
+    }
+
+    fn turn_cancellation(&self) -> CancellationToken {
+        self.cancellation()
+    }
+
+    fn refuse(&self, error: ServiceError) -> Response {
+        ApiError::from(error).into_response()
     }
 }

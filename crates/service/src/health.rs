@@ -60,11 +60,19 @@ pub struct Triggered {
 impl Service {
     /// Runs a health pass.
     pub async fn rules_health(&self, agent: &str) -> Result<HealthReport, ServiceError> {
-        let Health { health_score, health_grade, changes, warnings, genes, questions, .. } =
-            self.agent(agent).await?.rules.health_pass().await?;
+        Ok(self.health_report(self.agent(agent).await?.rules.health_pass().await?))
+    }
+
+    /// What a pass would report, with nothing journalled.
+    pub async fn current_health(&self, agent: &str) -> Result<HealthReport, ServiceError> {
+        Ok(self.health_report(self.agent(agent).await?.rules.health().await?))
+    }
+
+    fn health_report(&self, health: Health) -> HealthReport {
+        let Health { health_score, health_grade, changes, warnings, genes, questions, .. } = health;
         let language = self.language();
         let about = |rule: &str, text: String| say!(language, "{rule}: {text}", "{rule}：{text}");
-        Ok(HealthReport {
+        HealthReport {
             health_score,
             health_grade: health_grade.as_str(),
             changes: changes.len(),
@@ -81,7 +89,7 @@ impl Service {
                     .map(|question| about(&question.rule, ask(question, language)))
                     .collect(),
             },
-        })
+        }
     }
 
     pub async fn trigger_rule(
