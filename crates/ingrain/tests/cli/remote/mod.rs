@@ -77,7 +77,7 @@ async fn commands_print_and_exit_as_they_do_on_the_server() {
     pair.run(&["--agent", "小Z", "rules", "add", "Be brief; $(say) \"less\".\n第二行"]).await;
     pair.run(&["memory", "add", "I live in Lisbon"]).await;
     assert_eq!(pair.json(&["memory", "list"]).await["facts"][0]["text"], "I live in Lisbon");
-    let commands: [&[&str]; 14] = [
+    let commands: [&[&str]; 15] = [
         &["agents", "list"],
         &["rules", "list"],
         &["rules", "list", "--agent", "小Z", "--json"],
@@ -91,6 +91,7 @@ async fn commands_print_and_exit_as_they_do_on_the_server() {
         &["events", "--json"],
         &["predictions"],
         &["telegram"],
+        &["drive", "gate", "--json"],
         &["check", "--question", "", "--answer", "a"],
     ];
     for arguments in commands {
@@ -106,7 +107,7 @@ async fn what_needs_the_homes_machine_is_refused_and_touches_neither_home() {
     pair.laptop.write("notes/a.md", "Here.");
     pair.server.write("only there/a.md", "There.");
     pair.server.ok(&["rules", "add", "Be brief."]).await;
-    let commands: [&[&str]; 12] = [
+    let commands: [&[&str]; 13] = [
         &["memory", "add", "notes"],
         &["memory", "add", "only there"],
         &["memory", "remove", "notes"],
@@ -114,6 +115,7 @@ async fn what_needs_the_homes_machine_is_refused_and_touches_neither_home() {
         &["import", "openclaw", "notes"],
         &["backup"],
         &["init"],
+        &["events", "follow"],
         &["export", "rules", "AGENTS.md"],
         &["export", "journal"],
         &["serve", "--listen", "127.0.0.1:0"],
