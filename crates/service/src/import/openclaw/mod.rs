@@ -4,8 +4,10 @@
 mod apply;
 mod bots;
 mod heartbeat;
+mod identity;
 mod json5;
 mod keys;
+mod memory;
 mod models;
 mod node;
 mod plan;

@@ -1,20 +1,20 @@
-//! One agent: its identity files become SOUL.md, and its notes its memory.
+//! One agent, and the workspace that holds its files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use ingrain_identity::{AgentName, Soul, starter_soul};
-use ingrain_text::{Document, Language, Problem, preview, say};
+use ingrain_identity::{AgentName, starter_soul};
+use ingrain_text::{Language, Problem, preview, say};
 
 use super::models::primary;
 use super::node::Node;
-use super::plan::{Arrival, NewFile, Plan};
+use super::plan::{Arrival, Plan};
 use super::report::{Fate, Part};
 use super::roster::Member;
 use crate::DEFAULT_AGENT;
 
 /// In OpenClaw's prompt beside SOUL.md.
-const IDENTITY: [&str; 2] = ["IDENTITY.md", "AGENTS.md"];
-const MEMORY: [&str; 3] = ["USER.md", "MEMORY.md", "TOOLS.md"];
+pub const IDENTITY: [&str; 2] = ["IDENTITY.md", "AGENTS.md"];
+pub const MEMORY: [&str; 3] = ["USER.md", "MEMORY.md", "TOOLS.md"];
 const READ_APART: [&str; 4] = ["SOUL.md", "HEARTBEAT.md", "memory", "skills"];
 
 pub fn about_tool_limits(language: Language) -> String {
@@ -134,119 +134,5 @@ impl Plan<'_> {
             self.refuse(agent, name);
         }
         Ok(text.filter(|text| !text.trim().is_empty()).map(|text| self.without_keys(&text)))
-    }
-
-    fn identity(
-        &mut self,
-        member: &Member,
-        workspace: &Workspace,
-        arrival: &mut Arrival,
-    ) -> Result<String, Problem> {
-        let called = member.settings.text_at("identity.name")?.or(member.settings.text_at("name")?);
-        let starter = starter_soul(called.as_deref().unwrap_or(member.id.as_str()), self.language, None);
-        let mut soul = self.page(workspace, "SOUL.md", &arrival.name)?.unwrap_or_default();
-        let file = workspace.path("SOUL.md").unwrap_or_default();
-        let limits = Soul::parse(&soul).map_err(|problem| problem.in_file(file.display()))?.limits;
-        for name in IDENTITY {
-            let Some(text) = self.page(workspace, name, &arrival.name)? else { continue };
-            let body = Document::split(&text).map_or(text.as_str(), |document| document.body);
-            let joined = format!("{}\n\n{}", soul.trim(), body.trim()).trim().to_owned();
-            // These were not written as a SOUL.md, so a heading in them must not take the agent's tools away.
-            if Soul::parse(&joined).is_ok_and(|joined| joined.limits.allowed == limits.allowed) {
-                soul = joined;
-            } else {
-                let why = say!(
-                    self.language,
-                    "it does not fit into SOUL.md, and is kept as a note in memory/",
-                    "无法并入 SOUL.md，已作为笔记保存在 memory/ 中"
-                );
-                self.tell(Fate::Left, Part::File, Some(&arrival.name), name, why);
-                self.add_note(name, &text, arrival);
-            }
-        }
-        Ok(if soul.is_empty() { starter } else { soul })
-    }
-
-    /// A model that SOUL.md names itself stays, and is made an alias if it means nothing here.
-    fn with_model(
-        &mut self,
-        soul: String,
-        theirs: Option<String>,
-        name: &AgentName,
-    ) -> Result<String, Problem> {
-        let configured = theirs.map(|model| self.model(&model)).transpose()?.flatten();
-        let mut soul = format!("{}\n", soul.trim());
-        let mut model = configured.clone().unwrap_or(self.config()?.model);
-        if let Some(named) = Soul::parse(&soul)?.model.map(|field| field.value) {
-            let meant = self.model(&named)?;
-            if meant.as_ref() != Some(&named) {
-                self.add_alias(&named, meant.as_ref().unwrap_or(&model));
-            }
-            model = named;
-        } else if configured.is_some() {
-            soul +=
-                &format!("\n## Technical Bindings\n\n- Model: {}\n", model.replace(char::is_control, " "));
-        }
-        self.tell(
-            Fate::Taken,
-            Part::Agent,
-            None,
-            name.as_str(),
-            say!(self.language, "on {model}", "使用 {model}"),
-        );
-        Ok(soul)
-    }
-
-    fn take_memory(&mut self, workspace: &Workspace, arrival: &mut Arrival) -> Result<(), Problem> {
-        let mut notes = Vec::new();
-        for name in MEMORY {
-            notes.extend(self.page(workspace, name, &arrival.name)?.map(|text| (name.to_owned(), text)));
-        }
-        if let Some(folder) = workspace.path("memory") {
-            let listing = self.source.list(&folder)?;
-            listing.refused.iter().for_each(|path| self.refuse(&arrival.name, &format!("memory/{path}")));
-            for path in listing.files {
-                if Path::new(&path).extension().is_none_or(|it| !it.eq_ignore_ascii_case("md")) {
-                    let why = self.language.pick("not Markdown", "不是 Markdown");
-                    self.tell(Fate::Left, Part::File, Some(&arrival.name), &format!("memory/{path}"), why);
-                } else if let Some(text) = self.source.text(&folder.join(&path))? {
-                    let is_twin = notes.iter().any(|(name, _)| name.eq_ignore_ascii_case(&path));
-                    notes.push((
-                        if is_twin { format!("notes/{path}") } else { path },
-                        self.without_keys(&text),
-                    ));
-                }
-            }
-        }
-        let fates: Vec<Fate> = notes.iter().map(|(path, text)| self.add_note(path, text, arrival)).collect();
-        for fate in [Fate::Taken, Fate::Present] {
-            let count = fates.iter().filter(|it| **it == fate).count();
-            if count > 0 {
-                self.tell(
-                    fate,
-                    Part::Memory,
-                    Some(&arrival.name),
-                    "memory",
-                    say!(self.language, "files: {count}", "{count} 个文件"),
-                );
-            }
-        }
-        Ok(())
-    }
-
-    /// Where the owner has another file of that name, this one goes beside it.
-    fn add_note(&mut self, name: &str, text: &str, arrival: &mut Arrival) -> Fate {
-        let mut path = format!("memory/{name}");
-        let own = std::fs::read(self.service.home().agent_folder(&arrival.name).join(&path)).ok();
-        if !arrival.brought.add(&path) || own.as_deref() == Some(text.as_bytes()) {
-            return Fate::Present;
-        }
-        if own.is_some() {
-            path = format!("memory/openclaw/{name}");
-            let why = say!(self.language, "beside the file that was here", "保存在已有的同名文件之外");
-            self.tell(Fate::Taken, Part::Memory, Some(&arrival.name), &path, why);
-        }
-        arrival.files.push(NewFile { path, bytes: text.into(), is_program: false });
-        Fate::Taken
     }
 }
