@@ -11,7 +11,7 @@ use super::{Comparison, Measured, Method, Question, answer};
 
 /// The share of a prediction's terms that an outcome must have, and the likeness that stands in for it.
 const SAME_TERMS: f64 = 0.75;
-const SAME_MEANING: f32 = 0.8;
+const SAME_MEANING: f32 = 0.75;
 
 #[derive(Deserialize, JsonSchema)]
 struct Judgement {
@@ -27,8 +27,9 @@ impl Question<'_> {
             return Comparison::by(Method::Model, is_match);
         }
         let embeddings = &agent.foundation.embeddings;
-        let (predicted, actual) =
-            (embeddings.query(self.claim().0).await, embeddings.query(self.actual).await);
+        let stances = [self.claim().0, self.actual].map(Stance::of);
+        let (predicted, actual) = stances[0].swap_to(&stances[1]).unwrap_or((self.claim().0, self.actual));
+        let (predicted, actual) = (embeddings.query(predicted).await, embeddings.query(actual).await);
         self.by_words(predicted.vector.zip(actual.vector).map(|(one, other)| one.cosine(&other)))
     }
 
@@ -49,21 +50,22 @@ impl Question<'_> {
         Some(gateway.structured::<Judgement>(call, request).await.ok()?.came_true)
     }
 
-    /// The best guess without a model. `likeness` is the cosine between the two texts.
+    /// The best guess without a model. `likeness` is the cosine between the two texts or, where they
+    /// differ in one word alone, between those words.
     pub fn by_words(&self, likeness: Option<f32>) -> Comparison {
+        let is_alike = likeness.is_some_and(|cosine| cosine >= SAME_MEANING);
         if let Some(Measured { comparison, around: [predicted, actual] }) = self.measured() {
             let is_of_the_same = predicted.beyond(self.context).share_in(&actual) > 0.0
                 || actual.is_within(&Stance::of(self.context))
-                || likeness.is_some_and(|cosine| cosine >= SAME_MEANING);
+                || is_alike;
             return Comparison { is_match: comparison.is_match && is_of_the_same, ..comparison };
         }
         let (claim, is_affirmed) = self.claim();
         let (predicted, actual) = (Stance::of(claim), Stance::of(self.actual));
         let gist = predicted.beyond(self.context);
-        let is_of_the_same = !predicted.differs_in_detail(&actual)
-            && (gist.share_in(&actual) >= SAME_TERMS
-                || (gist.share_in(&actual) > 0.0 && actual.beyond(self.context).is_within(&predicted))
-                || likeness.is_some_and(|cosine| cosine >= SAME_MEANING));
+        let shares_words = (gist.share_in(&actual) >= SAME_TERMS && predicted.swap_to(&actual).is_none())
+            || (gist.share_in(&actual) > 0.0 && actual.beyond(self.context).is_within(&predicted));
+        let is_of_the_same = !predicted.differs_in_detail(&actual) && (shares_words || is_alike);
         let agrees = predicted.agrees(&predicted.counterpart_in(self.actual));
         Comparison::by(Method::Words, (is_of_the_same && agrees) == is_affirmed)
     }

@@ -55,8 +55,10 @@ impl Quantities {
         let (mut numbers, mut around, mut end) = (Vec::new(), String::new(), 0);
         for (span, number) in written_numbers(&text) {
             let before = text.get(end..span.start).unwrap_or_default();
-            // Neither the 2 of v2 nor the 三 of 周三 is a quantity.
-            if !before.ends_with(|c: char| c.is_ascii_alphabetic() || "周期第".contains(c)) {
+            // The 2 of v2, the 三 of 周三 and the end of "the red one" are no quantities.
+            let is_pronoun = text.get(span.clone()) == Some("one") && before.split(' ').any(|it| it == "the");
+            if !is_pronoun && !before.ends_with(|c: char| c.is_ascii_alphabetic() || "周期第".contains(c))
+            {
                 numbers.push(number);
                 around.extend([before, "§"]);
                 end = span.end;

@@ -143,14 +143,22 @@ impl Stance {
         (!self.terms.is_empty() && self.terms == other.terms).then(|| self.agrees(other))
     }
 
-    /// Whether each has a figure or a weekday that the other lacks. Vectors hardly tell those apart.
+    /// The one term in which they differ, as each has it.
+    pub fn swap_to<'a>(&'a self, other: &'a Self) -> Option<(&'a str, &'a str)> {
+        let mut swaps = self.terms.iter().zip(&other.terms).filter(|(one, other)| one != other);
+        let (one, another) = swaps.next().filter(|_| self.terms.len() == other.terms.len())?;
+        swaps.next().is_none().then_some((one.as_str(), another.as_str()))
+    }
+
+    /// Whether they differ in a figure, its unit or a weekday. Vectors hardly tell those apart.
     pub fn differs_in_detail(&self, other: &Self) -> bool {
-        let is_detail = |term: &String| {
-            term.ends_with("day")
-                || term.contains(|c: char| c.is_ascii_digit() || "二三四五六七八九十".contains(c))
+        let is_figure =
+            |term: &str| term.contains(|c: char| c.is_ascii_digit() || "二三四五六七八九十".contains(c));
+        let has_own = |one: &Self, other: &Self| {
+            let befores = [""].into_iter().chain(one.terms.iter().map(String::as_str));
+            let mut own = one.terms.iter().zip(befores).filter(|(term, _)| !other.terms.contains(term));
+            own.any(|(term, before)| term.ends_with("day") || is_figure(term) || is_figure(before))
         };
-        let has_own =
-            |one: &Self, other: &Self| one.terms.iter().any(|it| is_detail(it) && !other.terms.contains(it));
         has_own(self, other) && has_own(other, self)
     }
 }

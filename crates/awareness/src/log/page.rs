@@ -164,15 +164,20 @@ impl Log {
     /// are merged. One statement sees one moment, and so skips no event of a slower kind.
     async fn fetch(&self, selection: &Selection, ids: Range<i64>) -> Result<Vec<SharedEvent>> {
         let Selection { agent, types, since, newest_first, limit, .. } = selection;
-        let ending = format!("ORDER BY id {} LIMIT {limit}", if *newest_first { "DESC" } else { "ASC" });
-        let of_agent = if agent.is_some() { "agent = $3" } else { "$3 = ''" };
+        let order = if *newest_first { "DESC" } else { "ASC" };
+        let ending = format!("ORDER BY id {order} LIMIT {limit}");
         let of_time = if since.is_some() { "at >= $4" } else { "$4 = 0" };
         let kinds = EventType::ALL.into_iter().filter(|kind| types.is_empty() || types.contains(kind));
         let of_kind = |kind: EventType| {
-            let kind = kind.as_str();
+            // Given `=`, PostgreSQL would walk the ids instead, through any amount of chat. An `IN` on
+            // the index's first column, with an order by that column, leaves it only the index.
+            let (chosen, first_column) = match (agent, kind.as_str()) {
+                (Some(_), kind) => (format!("agent IN ($3, $3) AND kind = '{kind}'"), "agent"),
+                (None, kind) => (format!("kind IN ('{kind}', '{kind}') AND $3 = ''"), "kind"),
+            };
             format!(
-                "SELECT id FROM (SELECT id FROM journal
-                 WHERE kind = '{kind}' AND id >= $1 AND id < $2 AND {of_agent} AND {of_time} {ending}) AS of_kind"
+                "SELECT id FROM (SELECT id FROM journal WHERE {chosen} AND id >= $1 AND id < $2 AND {of_time}
+                 ORDER BY {first_column} {order}, id {order} LIMIT {limit}) AS of_kind"
             )
         };
         let merged = kinds.map(of_kind).collect::<Vec<_>>().join(" UNION ALL ");

@@ -129,6 +129,8 @@ fn words_alone_still_tell_most_sentences() {
     let cases = "the deploy will succeed = the deploy succeeded, with no errors
         the deploy will succeed ≠ sadly the deploy failed on the first host
         it will rain ≠ it was sunny all day
+        He will paint the front door red ≠ He painted the front door blue
+        He will choose the red one ≠ He chose the blue one
         Alice will win ≠ Bob won
         the meeting is on Monday ≠ the meeting was on Tuesday
         the user will accept the plan = accepted
