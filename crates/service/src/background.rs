@@ -117,6 +117,7 @@ impl Service {
             let name = agent.name.to_string();
             jobs.push((name.clone(), Arc::new(LearnFromFeedback::new(self, &name))));
             jobs.push((name.clone(), Arc::new(Calibrate(self.store().clone()))));
+            jobs.push((name.clone(), self.progress_job(&name)));
             jobs.extend(self.awareness_jobs(&agent).into_iter().map(|job| (name.clone(), job)));
             jobs.extend(
                 agent

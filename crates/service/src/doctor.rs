@@ -11,6 +11,7 @@ use ingrain_tools::sandbox_status;
 use jiff::SignedDuration;
 use serde::Serialize;
 
+use crate::bots::BotState;
 use crate::{DEFAULT_AGENT, Service, ServiceError};
 
 const MODEL_PATIENCE: Duration = Duration::from_secs(30);
@@ -78,6 +79,22 @@ impl Service {
         findings
             .extend(futures::future::join_all(models.iter().map(|model| self.examine_model(model))).await);
         findings.push(self.examine_embeddings().await);
+        for bot in self.bots().await?.into_iter().filter(|bot| bot.state != BotState::Disabled) {
+            let subject = format!("{} {}", bot.channel, bot.name);
+            findings.push(match (bot.problem, bot.state) {
+                (Some(problem), _) => finding(Health::Failure, subject, problem),
+                (None, BotState::Running) => finding(Health::Ok, subject, bot.handle.unwrap_or_default()),
+                (None, _) => finding(
+                    Health::Warning,
+                    subject,
+                    say!(
+                        self.language(),
+                        "not running; start `ingrain serve`",
+                        "未运行；请启动 `ingrain serve`"
+                    ),
+                ),
+            });
+        }
         for server in self.0.mcp.status().await {
             let (subject, tools) = (format!("mcp {}", server.name), server.tools.len());
             let trouble = server.warnings.into_iter().chain(server.detail).collect::<Vec<_>>().join(" ");

@@ -58,7 +58,7 @@ impl From<StoreError> for ServiceError {
         use StoreError::*;
         let kind = match &error {
             DiskFull => ErrorKind::DiskFull,
-            Busy | Closed | LeaseLost(_) => ErrorKind::Unavailable,
+            Busy | Closed | Disconnected(_) | LeaseLost(_) => ErrorKind::Unavailable,
             TooLong { .. } | Untracked(_) | BadFile(_) | Refused(_) | BadArchive(_) => ErrorKind::Invalid,
             UnknownOperation(_) | UnknownApproval(_) => ErrorKind::NotFound,
             Stale { .. } | Conflict { .. } | NothingToUndo | AlreadyReverted(_) | WouldDeleteAgent(_) => {

@@ -19,6 +19,8 @@ pub enum StoreError {
     Damaged(String),
     #[error("the database failed: {0}")]
     Database(String),
+    #[error("the connection to the database is lost ({0}); try again when it is back")]
+    Disconnected(String),
     #[error("the database has been closed, because Ingrain is stopping")]
     Closed,
     #[error("{path}: {cause}")]
@@ -87,6 +89,7 @@ impl From<sqlx::Error> for StoreError {
         let Some(reported) = error.as_database_error() else {
             return match error {
                 sqlx::Error::PoolClosed => Self::Closed,
+                sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut => Self::Disconnected(error.to_string()),
                 other => Self::Database(other.to_string()),
             };
         };
@@ -95,6 +98,8 @@ impl From<sqlx::Error> for StoreError {
             Some("13" | "778" | "4874" | "53100") => Self::DiskFull,
             // BUSY and BUSY_RECOVERY.
             Some("5" | "261") => Self::Busy,
+            // PostgreSQL stops, has crashed, is starting, or has cut off a node that froze in a write.
+            Some("57P01" | "57P02" | "57P03" | "25P03") => Self::Disconnected(reported.message().to_owned()),
             // CORRUPT and NOTADB.
             Some("11" | "26") => Self::Damaged(reported.message().to_owned()),
             _ => Self::Database(reported.message().to_owned()),

@@ -8,7 +8,7 @@ use std::{fmt, io};
 
 use parking_lot::Mutex;
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
-use sqlx::{AnyConnection, AnyPool, ConnectOptions, Executor};
+use sqlx::{AnyConnection, AnyPool, ConnectOptions, Connection, Executor};
 use url::Url;
 
 use crate::StoreError;
@@ -58,6 +58,15 @@ impl Location {
 
     /// A connection that may write. A missing SQLite file is created.
     pub(crate) async fn connect(&self) -> Result<AnyConnection, StoreError> {
+        match self.connect_with("").await {
+            // Processes share the log's index through a file. With no room for that, this one keeps
+            // the index in memory and the database to itself, so that it can still read.
+            Err(StoreError::DiskFull) if self.is_sqlite() => self.connect_with("?vfs=unix-excl").await,
+            outcome => outcome,
+        }
+    }
+
+    async fn connect_with(&self, sqlite_query: &str) -> Result<AnyConnection, StoreError> {
         let settings = match self {
             Self::Sqlite(path) => {
                 create_private(path).map_err(|error| self.cannot_open(error))?;
@@ -65,11 +74,14 @@ impl Location {
             }
             Self::Postgres(_) => POSTGRES_WRITER,
         };
-        let mut connection = tokio::time::timeout(CONNECT_TIMEOUT, self.options()?.connect())
+        let mut connection = tokio::time::timeout(CONNECT_TIMEOUT, self.options(sqlite_query)?.connect())
             .await
             .map_err(|_| self.cannot_open("it does not answer"))?
             .map_err(|error| self.cannot_open(error))?;
-        connection.execute(settings).await?;
+        if let Err(error) = connection.execute(settings).await {
+            connection.close().await.ok();
+            return Err(error.into());
+        }
         Ok(connection)
     }
 
@@ -84,16 +96,16 @@ impl Location {
         let pool = pool.after_connect(move |connection, _| {
             Box::pin(async move { connection.execute(settings).await.map(drop) })
         });
-        Ok(pool.connect_lazy_with(self.options()?))
+        Ok(pool.connect_lazy_with(self.options("")?))
     }
 
-    fn options(&self) -> Result<AnyConnectOptions, StoreError> {
+    fn options(&self, sqlite_query: &str) -> Result<AnyConnectOptions, StoreError> {
         sqlx::any::install_default_drivers();
         let url = match self {
             Self::Sqlite(path) => {
                 let path = path.canonicalize().map_err(|error| self.cannot_open(error))?;
                 let file = Url::from_file_path(path).map_err(|()| self.cannot_open("not a file path"))?;
-                Url::parse(&format!("sqlite://{}", file.path())).ok()
+                Url::parse(&format!("sqlite://{}{sqlite_query}", file.path())).ok()
             }
             Self::Postgres(url) => postgres_url(url),
         };

@@ -3,6 +3,9 @@ use serde::de::DeserializeOwned;
 use crate::Problem;
 
 const MAX_DEPTH: usize = 64;
+/// With aliases expanded, by which a few lines can stand for gigabytes.
+const MAX_NODES: usize = 50_000;
+const MAX_TEXT_BYTES: usize = 1024 * 1024;
 
 /// A Markdown file, parted into its optional front matter and its body.
 #[derive(Debug, PartialEq, Eq)]
@@ -40,7 +43,11 @@ impl<'a> Document<'a> {
 /// file's own line.
 pub fn parse_yaml<T: DeserializeOwned>(yaml: &str, lines_before: usize) -> Result<T, Problem> {
     let options = serde_saphyr::options! {
-        budget: serde_saphyr::budget! { max_depth: MAX_DEPTH },
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_DEPTH,
+            max_nodes: MAX_NODES,
+            max_total_scalar_bytes: MAX_TEXT_BYTES,
+        },
         with_snippet: false,
         strict_booleans: true,
     };

@@ -7,6 +7,7 @@ mod target;
 use ingrain_search::Kind;
 use ingrain_text::{Origin, preview};
 use serde::Serialize;
+use sqlx::AssertSqlSafe;
 
 use crate::error::Result;
 use crate::facts::{FOLDER, statements};
@@ -24,7 +25,7 @@ pub struct Forgotten {
     pub passages: usize,
     /// Lines of the memory files and of their earlier versions.
     pub file_lines: usize,
-    /// Events of any kind that were deleted or rewritten, and questions in the inbox.
+    /// Events of any kind that were deleted or rewritten, questions in the inbox, and pending work.
     pub journal_events: usize,
     /// The rules, other files of the agent and documents that still hold it, which are the owner's to edit.
     pub still_quoted_in: Vec<String>,
@@ -47,7 +48,9 @@ impl Memory {
         };
         // The index goes last: after a crash, the id can still be found and forgotten again.
         let forgotten = Forgotten {
-            journal_events: self.erase_events(&survey).await? + self.erase_approvals(&survey.target).await?,
+            journal_events: self.erase_events(&survey).await?
+                + self.erase_approvals(&survey.target).await?
+                + self.erase_pending(&survey.target).await?,
             file_lines: self.files.erase(is_doomed).await?,
             messages: count(Kind::Message),
             facts: count(Kind::Fact),
@@ -96,6 +99,31 @@ impl Memory {
         });
         written.await?;
         Ok(count)
+    }
+
+    /// Reminders, unsent messages and the like, whose rows the layers above keep as JSON.
+    async fn erase_pending(&self, target: &target::Target) -> Result<usize> {
+        let mut erased = 0;
+        for (table, rows) in [("intentions", "agent = $1"), ("states", "agent = $1"), ("outbox", "$1 <> ''")]
+        {
+            let select = AssertSqlSafe(format!("SELECT data FROM {table} WHERE {rows}"));
+            let all: Vec<String> =
+                sqlx::query_scalar(select).bind(&self.agent).fetch_all(self.store.reader()).await?;
+            for stored in all {
+                let mut data = serde_json::from_str(&stored).unwrap_or_default();
+                if scrub::scrub(&mut data, &|text| target.echoes(text)) {
+                    let update =
+                        AssertSqlSafe(format!("UPDATE {table} SET data = $2 WHERE {rows} AND data = $3"));
+                    let update =
+                        sqlx::query(update).bind(self.agent.clone()).bind(data.to_string()).bind(stored);
+                    self.store
+                        .write(|tx| Box::pin(async move { Ok(update.execute(tx.connection()).await?) }))
+                        .await?;
+                    erased += 1;
+                }
+            }
+        }
+        Ok(erased)
     }
 
     /// A question in the inbox repeats the arguments of its call.

@@ -73,8 +73,8 @@ fn blank(text: &mut String, holds_it: Test) -> bool {
 /// An enum's variant, an id or a time.
 fn is_tag(text: &str) -> bool {
     let is_identifier = text.starts_with(|c: char| c.is_ascii_lowercase())
-        && text
-            .chars()
-            .all(|c| c.is_ascii_lowercase() || c == '_' || (c.is_ascii_digit() && text.contains('_')));
+        && text.chars().all(|c| {
+            c.is_ascii_lowercase() || c == '_' || c == '-' || (c.is_ascii_digit() && text.contains('_'))
+        });
     is_identifier || text.parse::<Timestamp>().is_ok()
 }

@@ -50,7 +50,7 @@ fn documented() -> OpenApiRouter<Api> {
 
 pub fn all(api: Api) -> Router {
     // The console admits by its own cookie too, so it stands outside the check for a token.
-    let console = ingrain_console::routes(api.service.clone());
+    let console = api.console();
     Router::from(documented())
         .with_state(api.clone())
         .merge(ingrain_mcp_server::routes(api.service.clone()))

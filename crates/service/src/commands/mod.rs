@@ -16,7 +16,7 @@ pub struct Command {
     pub help: (&'static str, &'static str),
 }
 
-pub(crate) const fn command(
+const fn command(
     name: &'static str,
     argument: &'static str,
     english: &'static str,
@@ -74,7 +74,7 @@ pub enum Response {
 }
 
 /// The command that `text` starts with, and its argument. `/etc/hosts is empty` is no command.
-pub(crate) fn parse(text: &str) -> Option<(&'static str, &str)> {
+fn parse(text: &str) -> Option<(&'static str, &str)> {
     let text = text.trim().strip_prefix(['/', '／'])?;
     let (name, argument) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     let name = fold(ingrain_text::truncate(name, 20));

@@ -83,3 +83,14 @@ async fn undo_passes_over_a_fact_that_a_model_distilled() {
     let facts = world.read("main/memory/MEMORY.md");
     assert!(facts.contains("boiler") && !facts.contains("Oslo"), "{facts}");
 }
+
+#[tokio::test]
+async fn forgetting_reaches_a_waiting_reminder() {
+    for world in World::on_each_database("").await {
+        world.say("c", "Remind me tomorrow at 9am to call Dr Quillfeather").await;
+        assert!(world.say("d", "/tasks").await.reply.contains("Quillfeather"));
+        world.service.agent("main").await.unwrap().memory.forget("Quillfeather").await.unwrap();
+        let tasks = world.say("d", "/tasks").await.reply;
+        assert!(tasks.contains("[forgotten]") && !tasks.contains("Quillfeather"), "{tasks}");
+    }
+}

@@ -86,7 +86,10 @@ impl Writer {
                 return Err(error.into());
             }
             // The server may have restarted since the last write.
-            self.tx.connection = self.location.connect().await?;
+            self.tx.connection = self.location.connect().await.map_err(|error| match error {
+                StoreError::Open { cause, .. } => StoreError::Disconnected(cause),
+                other => other,
+            })?;
             self.tx.connection.execute(self.location.begin_write()).await?;
         }
         let ids = self.tx.insert(rows).await?;
