@@ -189,7 +189,8 @@ impl SharedEvent {
 pub(crate) fn gist(data: &Value, max_chars: usize) -> String {
     let Value::Object(fields) = data else { return preview(&plain(data), max_chars) };
     let is_bookkeeping = |name: &str| name.ends_with("_id") || name == "model";
-    let telling: Vec<_> = fields.iter().filter(|(name, it)| !it.is_null() && !is_bookkeeping(name)).collect();
+    let telling: Vec<_> =
+        fields.iter().filter(|(name, it)| !plain(it).is_empty() && !is_bookkeeping(name)).collect();
     let line = match telling.as_slice() {
         [(_, Value::String(text))] => text.clone(),
         many => many.iter().map(|(name, it)| format!("{name}: {}", plain(it))).collect::<Vec<_>>().join("; "),
