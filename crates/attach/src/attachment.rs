@@ -40,6 +40,11 @@ impl Attachment {
         })
     }
 
+    /// The one part of the home that is open to tools: the drive looks for evidence there.
+    pub(crate) fn workspace(&self, home: &Home) -> PathBuf {
+        home.path().join("agents").join(&self.agent).join("workspace")
+    }
+
     pub(crate) fn route(&self, name: &str) -> String {
         format!(
             "/v1/agents/{}/{name}",

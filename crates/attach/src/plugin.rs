@@ -34,7 +34,13 @@ pub fn owners_in(settings: &Value) -> Vec<String> {
 }
 
 /// The skill needs a token that the model may see.
-pub fn files(folder: &Path, url: &str, agent: &str, agent_token: Option<&str>) -> Vec<(PathBuf, String)> {
+pub fn files(
+    folder: &Path,
+    url: &str,
+    agent: &str,
+    workspace: &Path,
+    agent_token: Option<&str>,
+) -> Vec<(PathBuf, String)> {
     let plugin = [
         ("package.json", include_str!("../openclaw/package.json")),
         ("openclaw.plugin.json", include_str!("../openclaw/openclaw.plugin.json")),
@@ -43,7 +49,12 @@ pub fn files(folder: &Path, url: &str, agent: &str, agent_token: Option<&str>) -
     let mut files = Vec::from(plugin.map(|(name, text)| (folder.join(name), text.to_owned())));
     if let Some(token) = agent_token {
         let headers = folder.join("headers");
-        let blanks = [("headers", &*headers.to_string_lossy()), ("url", url), ("agent", agent)];
+        let blanks = [
+            ("headers", &*headers.to_string_lossy()),
+            ("url", url),
+            ("agent", agent),
+            ("workspace", &*workspace.to_string_lossy()),
+        ];
         files.push((
             folder.join("skills/ingrain/SKILL.md"),
             fill(include_str!("../openclaw/SKILL.md"), &blanks),

@@ -101,7 +101,13 @@ impl Plan {
         disk::write_json(&folder.cached_rules(), &new.fetch_rules(options).await?)?;
         if let Some(plugin_folder) = plugin_folder {
             let token = new.tokens.agent_token.as_deref();
-            for (file, text) in plugin::files(&plugin_folder, &new.server(&config), &new.agent, token) {
+            for (file, text) in plugin::files(
+                &plugin_folder,
+                &new.server(&config),
+                &new.agent,
+                &new.workspace(&options.home),
+                token,
+            ) {
                 disk::write(&file, &text)?;
             }
         }

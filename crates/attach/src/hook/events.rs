@@ -26,7 +26,13 @@ impl Hook<'_> {
             disk::resolved(&payload.cwd.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_default());
         let users_home = self.options.environment.get("HOME").map(PathBuf::from);
         if event == HookEvent::PreToolUse
-            && places::touches(home, &payload.tool_input, &folder, users_home.as_deref())
+            && places::touches(
+                home,
+                &self.attachment.workspace(&self.options.home),
+                &payload.tool_input,
+                &folder,
+                users_home.as_deref(),
+            )
         {
             let reason =
                 fill(include_str!("../../prompts/closed.md").trim(), &[("home", &home.to_string_lossy())]);

@@ -20,8 +20,14 @@ pub fn project_of(folder: &Path, users_home: Option<&Path>) -> Option<String> {
     Some(root.file_name()?.to_string_lossy().into_owned())
 }
 
-/// Whether a call names a path within `home`. This stops a mistake; it is no sandbox.
-pub fn touches(home: &Path, arguments: &Value, folder: &Path, users_home: Option<&Path>) -> bool {
+/// Whether a call names a path within `home`, outside its `open` folder. This stops a mistake; it is no sandbox.
+pub fn touches(
+    home: &Path,
+    open: &Path,
+    arguments: &Value,
+    folder: &Path,
+    users_home: Option<&Path>,
+) -> bool {
     let command = ["command", "cmd"].iter().find_map(|key| arguments[key].as_str()).unwrap_or_default();
     let words: Vec<String> = if command.starts_with("*** Begin Patch") {
         let files = command.lines().filter_map(|line| line.strip_prefix("*** ")?.split_once(": "));
@@ -32,10 +38,14 @@ pub fn touches(home: &Path, arguments: &Value, folder: &Path, users_home: Option
     let named =
         words.iter().flat_map(|word| word.split([';', '|', '&', '<', '>', '=', '(', ')'])).take(WORDS_READ);
     let given = PATH_ARGUMENTS.iter().filter_map(|key| arguments[key].as_str());
-    let real_home = resolved(home);
+    let (real_home, real_open) = (resolved(home), resolved(open));
     given.chain(named).filter(|word| !word.is_empty()).any(|word| {
         let path = expanded(word, home, users_home).unwrap_or_else(|| folder.join(word));
-        without_dots(&path).starts_with(home) || resolved(&path).starts_with(&real_home)
+        let is_closed = |path: &Path| {
+            (path.starts_with(home) || path.starts_with(&real_home))
+                && !(path.starts_with(open) || path.starts_with(&real_open))
+        };
+        is_closed(&without_dots(&resolved(&path)))
     })
 }
 

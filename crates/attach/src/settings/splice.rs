@@ -37,10 +37,11 @@ pub fn remove(text: &mut String, container: &Node, index: usize) {
     let start = end_of_words_before(text, item.start);
     let end = item.comma.map_or(item.value.span.end, |comma| comma + 1);
     let after = part(text, end..inside.end);
-    let follows_comment = start != comma_before.map_or(inside.start, |comma| comma + 1);
+    let comments = part(text, comma_before.map_or(inside.start, |comma| comma + 1)..start);
+    let follows_comment = comments.rsplit(LINE_ENDS).next().is_some_and(|line| line.contains("//"));
     let span = if start == inside.start && after.chars().all(is_space) {
         inside
-    } else if follows_comment && !after.starts_with(LINE_ENDS) {
+    } else if follows_comment && !after.trim_start_matches([' ', '\t']).starts_with(LINE_ENDS) {
         // The line end before the item is what ends that comment.
         item.start..end
     } else {

@@ -119,6 +119,8 @@ async fn the_home_is_closed_to_the_hosts_tools() {
         assert!(!session.may_run(command).await, "{command}");
     }
     assert!(session.may_run(&format!("ls home {}work", home.display())).await);
+    assert!(session.may_run("touch ../../home/agents/main/workspace/note.md").await);
+    assert!(!session.may_run("cat ../../home/agents/main/workspace/../SOUL.md").await);
     let read = json!({"tool_name": "Read", "tool_input": {"file_path": home.join("token")}});
     assert_eq!(session.hook("PreToolUse", read).await["hookSpecificOutput"]["permissionDecision"], "deny");
 }
