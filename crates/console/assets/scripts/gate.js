@@ -9,6 +9,20 @@ import { badge, button, disclosure, meta, section, standing, when } from "./part
 import { hrefOf } from "./place.js";
 import { nameOf, percent, say } from "./words.js";
 
+/** The presets' needs. An owner's own are shown as named. @type {Record<string, [string, string]>} */
+export const NEEDS = {
+  security: ["Security", "安全"],
+  integrity: ["Integrity", "言行一致"],
+  coherence: ["Coherence", "条理"],
+  closure: ["Closure", "收尾"],
+  autonomy: ["Autonomy", "自主"],
+  connection: ["Connection", "联系"],
+  competence: ["Competence", "胜任"],
+  understanding: ["Understanding", "理解"],
+  recognition: ["Recognition", "认可"],
+  expression: ["Expression", "表达"],
+};
+
 /** @type {Standings} */
 const STATES = {
   clear: ["Clear", "畅通", "good"],
@@ -39,7 +53,7 @@ function pendingRow({ api, refresh }, { id, title, need, stage, starving, expire
   };
   const state = nameOf(STATES, stage);
   const about = meta(
-    need,
+    nameOf(NEEDS, need),
     stage === "unapproved" || stage === "waiting"
       ? h("a", { href: hrefOf(api.agent, "inbox") }, state)
       : state,
@@ -60,16 +74,17 @@ function pendingRow({ api, refresh }, { id, title, need, stage, starving, expire
  * @param {Reads["drive"]["gate"]} report
  */
 export function gateSection(view, { gate, pending, execution_rate: rate, recent }) {
-  const summary = pending.length
-    ? say("No new action is chosen until these are settled.", "这些行动了结之前，不会再选择新的行动。")
-    : say("No action waits for evidence.", "没有等待证据的行动。");
+  const summary =
+    gate === "blocked"
+      ? say("No new action is chosen until these are settled.", "这些行动了结之前，不会再选择新的行动。")
+      : say("No action waits for evidence.", "没有等待证据的行动。");
   const done = rate !== null && badge(say(`${percent(rate)} carried out`, `完成率 ${percent(rate)}`));
   const settled = () =>
     recent.map(({ title, need, detail, outcome }) =>
       h(
         "div",
         "item",
-        h("div", "grow", h("div", "", title), meta(need, detail)),
+        h("div", "grow", h("div", "", title), meta(nameOf(NEEDS, need), detail)),
         standing(STATES, outcome ?? "unverified"),
       ),
     );

@@ -6,7 +6,7 @@
 /** @import { View } from "./place.js" */
 import { form, h } from "./dom.js";
 import { badge, button, definitions, disclosure, meta, section, standing, when } from "./parts.js";
-import { nameOf, say } from "./words.js";
+import { dateAndTime, nameOf, say } from "./words.js";
 
 const CLOSED = ["done", "failed", "cancelled", "expired"];
 
@@ -70,7 +70,7 @@ export function questionCard(api, { id, text, question, created_at, due_at }, re
       [say("Plan", "计划"), question?.plan],
       [say("Why", "原因"), question?.reason],
       [say("Needed", "需要"), question?.expected],
-      [say("Deadline", "期限"), due_at && when(due_at)],
+      [say("Deadline", "期限"), due_at && dateAndTime(due_at)],
       [say("Otherwise", "否则"), question?.fallback],
     ]),
     options,
@@ -99,7 +99,11 @@ function intentionRow({ api, refresh }, { id, text, kind, source, status, alone,
         "quiet",
       ),
   );
-  const about = meta(nameOf(NAMES, kind), source !== kind && nameOf(NAMES, source), due_at && when(due_at));
+  const about = meta(
+    nameOf(NAMES, kind),
+    source !== kind && nameOf(NAMES, source),
+    due_at && dateAndTime(due_at),
+  );
   const words = h(
     "div",
     "grow",

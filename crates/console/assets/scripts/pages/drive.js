@@ -3,27 +3,13 @@
 import { sparkline } from "../charts.js";
 import { h, messageOf } from "../dom.js";
 import { editFile } from "../files.js";
-import { gateSection } from "../gate.js";
+import { gateSection, NEEDS } from "../gate.js";
 import { icon } from "../icons.js";
 import { intentionsSection } from "../intentions.js";
 import { badge, button, callout, heading, iconButton, meta, meter, section, toast, when } from "../parts.js";
 import { nameOf, number, say } from "../words.js";
 
-const [FLOOR, CRISIS, CEILING] = [0.5, 2, 3];
-
-/** The presets' needs. An owner's own are shown as named. @type {Record<string, [string, string]>} */
-const NEEDS = {
-  security: ["Security", "安全"],
-  integrity: ["Integrity", "言行一致"],
-  coherence: ["Coherence", "条理"],
-  closure: ["Closure", "收尾"],
-  autonomy: ["Autonomy", "自主"],
-  connection: ["Connection", "联系"],
-  competence: ["Competence", "胜任"],
-  understanding: ["Understanding", "理解"],
-  recognition: ["Recognition", "认可"],
-  expression: ["Expression", "表达"],
-};
+const [FLOOR, DEPRIVED, LOW, CEILING] = [0.5, 1, 1.75, 3];
 
 /**
  * @param {View} view
@@ -32,7 +18,7 @@ const NEEDS = {
  */
 function needRow({ api, refresh }, [need, { satisfaction, tension, probability, starving, about }], history) {
   const name = nameOf(NEEDS, need);
-  const tone = satisfaction <= 1 ? "bad" : satisfaction < CRISIS ? "warn" : "good";
+  const tone = satisfaction <= DEPRIVED ? "bad" : satisfaction < LOW ? "warn" : "good";
   const points = history.flatMap(({ at, needs }) =>
     needs[need] === undefined ? [] : [{ x: Date.parse(at), y: (needs[need] - FLOOR) / (CEILING - FLOOR) }],
   );
@@ -66,8 +52,8 @@ function needsAndGate(view, { status, gate, history }) {
     ([, a], [, b]) => b.tension - a.tension || b.importance - a.importance,
   );
   const off = say(
-    `The drive is off, so it starts nothing by itself. To turn it on, set drive = "heartbeat" under [agents.${view.api.agent}] in config.toml.`,
-    `驱动已关闭，它不会主动做任何事。如需开启，请在 config.toml 的 [agents.${view.api.agent}] 下设置 drive = "heartbeat"。`,
+    `The drive is off, so it starts nothing by itself. To turn it on, set \`drive = "heartbeat"\` under \`[agents.${view.api.agent}]\` in config.toml.`,
+    `驱动已关闭，它不会主动做任何事。如需开启，请在 config.toml 的 \`[agents.${view.api.agent}]\` 下设置 \`drive = "heartbeat"\`。`,
   );
   const standing = meta(
     say(`Tier: ${status.tier}`, `级别：${status.tier}`),

@@ -108,8 +108,8 @@ function calibration({ model, outcomes, error, bins }) {
   const title = h("h3", "", say("Does it know when it is right?", "它知道自己什么时候是对的吗？"));
   if (error === null) {
     const advice = say(
-      "The calibration plot appears once answers with a confidence have been judged. Rate its factual answers, or run `ingrain eval confidence`.",
-      "带把握度的回答有了对错之后，这里会出现校准图。请给它的事实性回答打分，或运行 `ingrain eval confidence`。",
+      "The calibration plot appears once answers with a confidence have been judged. Rate its factual answers, or run `ingrain eval confidence --calibrate`.",
+      "带把握度的回答有了对错之后，这里会出现校准图。请给它的事实性回答打分，或运行 `ingrain eval confidence --calibrate`。",
     );
     return h("div", "card stack", title, h("p", "muted", withCode(advice)));
   }
