@@ -6,6 +6,7 @@ mod commands;
 mod drive;
 mod examples;
 mod format;
+mod fuzz;
 mod genes;
 mod init;
 mod intentions;
