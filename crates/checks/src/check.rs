@@ -96,6 +96,9 @@ impl Check {
     /// Whether `mend` can nearly always meet it, and lose nothing of the reply.
     pub fn is_mended_by_code(&self) -> bool {
         use Check::*;
+        if let Require(terms) = self {
+            return terms.iter().all(crate::edges::is_notice);
+        }
         matches!(
             self,
             Replace(_) | ExactCase(_) | AddressAs(_) | ForbidPunctuation(_) | StartsWith(_) | EndsWith(_)

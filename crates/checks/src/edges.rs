@@ -160,7 +160,7 @@ fn greeting(reply: &Reply) -> Option<Span> {
 }
 
 /// The closing lines of a letter, from "Best regards," or a bracketed placeholder on.
-fn sign_off(reply: &Reply) -> Option<Span> {
+pub(crate) fn sign_off(reply: &Reply) -> Option<Span> {
     let mut lines =
         reply.lines().iter().filter(|line| line.kind != LineKind::Blank).skip(1).collect::<Vec<_>>();
     lines.reverse();
@@ -183,6 +183,23 @@ fn is_placeholder(line: &str) -> bool {
 /// Whether `term` can be written as it is. A "?" asks for a question, which code cannot supply.
 fn is_literal(term: &Term) -> bool {
     !term.is_mark() || crate::layout::emoji().is_match(term.as_str())
+}
+
+pub(crate) fn would_regreet(reply: &Reply, term: &Term) -> bool {
+    greeting(reply).is_some() && starts_with_any(term.as_str(), GREETINGS)
+}
+
+/// A tag, a reference or a set phrase, which can stand on a line of its own. A bare word cannot.
+pub(crate) fn is_notice(term: &Term) -> bool {
+    regex!(r"^[#【\[]\S|^[A-Z][^\n]*: \S|^[0-9-]{9,}$|^\p{Han}{5,}|^[A-Z][a-z]*(?: \S+){2,}")
+        .is_match(term.as_str())
+}
+
+pub(crate) fn add_notices(reply: &Reply, terms: &[Term]) -> Option<String> {
+    let missing: Vec<&Term> = terms.iter().filter(|term| !reply.folded().has(term)).collect();
+    let lines: Vec<&str> = missing.iter().map(|term| term.as_str()).collect();
+    (missing.iter().all(|term| is_notice(term)) && !reply.text().contains("```"))
+        .then(|| format!("{}\n\n{}", reply.text().trim_end(), lines.join("\n")))
 }
 
 pub(crate) fn add_opening(reply: &Reply, term: &Term) -> Option<String> {

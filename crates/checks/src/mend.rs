@@ -1,5 +1,5 @@
 use crate::fault::apply;
-use crate::{Check, Reply, edges, json, length, list};
+use crate::{Check, Layout, Reply, edges, json, length, list};
 
 /// One fix can uncover another, as when a second pleasantry follows the first.
 const MAX_PASSES: usize = 6;
@@ -25,11 +25,25 @@ impl Check {
         match self {
             Self::StartsWith(terms) => edges::add_opening(reply, terms.first()?),
             Self::EndsWith(terms) => edges::add_ending(reply, terms.first()?),
+            Self::Require(terms) => edges::add_notices(reply, terms),
             Self::AddressAs(name) => Some(edges::address(reply, name)),
             Self::RequireLayout(layouts) => layouts.iter().find_map(|layout| list::make(reply, *layout)),
             Self::Json | Self::JsonSchema(_) => json::unwrap(reply),
             _ if self.is_upper_limit() => length::shorten(self, reply),
             _ => Some(apply(reply.text(), self.faults(reply))),
+        }
+    }
+
+    /// Whether `reply` has the part that this check would reshape: a list, a greeting or a sign-off.
+    pub fn has_its_place_in(&self, reply: &Reply) -> bool {
+        match self {
+            Self::RequireLayout(layouts) => {
+                layouts.iter().all(|layout| matches!(layout, Layout::Bullets | Layout::Numbered))
+                    && !Layout::Lists.faults(reply).is_empty()
+            }
+            Self::StartsWith(terms) => terms.iter().any(|term| edges::would_regreet(reply, term)),
+            Self::EndsWith(_) => edges::sign_off(reply).is_some(),
+            _ => false,
         }
     }
 

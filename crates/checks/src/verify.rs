@@ -60,9 +60,10 @@ impl Check {
     pub(crate) fn faults(&self, reply: &Reply) -> Vec<Fault> {
         match self {
             Self::Forbid(terms) => terms.iter().flat_map(|term| wording::removals(reply, term)).collect(),
-            Self::Replace(pairs) => {
-                pairs.iter().flat_map(|(from, to)| wording::substitutions(reply, from, to)).collect()
-            }
+            Self::Replace(pairs) => wording::in_both_numbers(pairs)
+                .iter()
+                .flat_map(|(from, to)| wording::substitutions(reply, from, to))
+                .collect(),
             Self::ExactCase(terms) => {
                 terms.iter().flat_map(|term| wording::substitutions(reply, term, term)).collect()
             }

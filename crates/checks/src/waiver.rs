@@ -27,7 +27,9 @@ impl Check {
             | Self::ForbidPunctuation(terms)
             | Self::NotStartsWith(terms)
             | Self::NotEndsWith(terms) => terms.iter().any(|term| request.is_about(term)),
-            Self::Replace(pairs) => pairs.keys().any(|term| request.asks_about_word(term)),
+            Self::Replace(pairs) => {
+                crate::wording::in_both_numbers(pairs).iter().any(|(term, _)| request.asks_about_word(term))
+            }
             Self::ForbidPattern(patterns) => patterns
                 .iter()
                 .filter_map(|pattern| pattern.find(request.text))

@@ -1,11 +1,32 @@
 //! Swapping one word for another, and dropping words that carry nothing.
 
+use std::collections::BTreeMap;
+
 use crate::case::capitalised;
 use crate::edges::{drop_phrase, drop_sentence, is_pleasantry};
 use crate::fault::{Fault, Span, is_within, just_after, just_before};
+use crate::pattern::regex;
 use crate::sentence::is_at_start;
 use crate::words::{FILLERS, INTERJECTIONS};
 use crate::{Reply, Term, punctuation};
+
+/// The pairs, each plain noun in both of its numbers: "customers" for "clients" covers "customer".
+pub(crate) fn in_both_numbers(pairs: &BTreeMap<Term, Term>) -> Vec<(Term, Term)> {
+    let singular = |term: &Term| {
+        let noun = regex!(r"^([a-z][a-z -]{2,}[a-gi-rt-w])s?$").captures(term.as_str())?;
+        Some(noun.get(1)?.as_str().to_owned())
+    };
+    let mut all = pairs.clone();
+    for (from, to) in
+        pairs.iter().filter_map(|(from, to)| singular(from).zip(singular(to))).filter(|(from, to)| from != to)
+    {
+        for ending in ["", "s"] {
+            all.entry(Term::new(&format!("{from}{ending}")))
+                .or_insert_with(|| Term::new(&format!("{to}{ending}")));
+        }
+    }
+    all.into_iter().collect()
+}
 
 pub(crate) fn substitutions(reply: &Reply, from: &Term, to: &Term) -> Vec<Fault> {
     let prose = reply.folded_prose();

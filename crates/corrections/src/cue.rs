@@ -80,6 +80,10 @@ pub enum Cue {
     Handback,
     /// About somebody else, or about something imagined.
     Elsewhere,
+    /// Asks what something means, or tells of other people: it finds no fault with the reply.
+    Unconcerned,
+    /// A question that wants no answer: "do you have to", "干嘛".
+    Reproach,
     /// "remember that".
     Remember,
     /// Something lasting about the owner: "I live in".

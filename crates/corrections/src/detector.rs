@@ -47,6 +47,26 @@ impl Detector {
         verdict.map(|verdict| case.reading(verdict))
     }
 
+    /// For a message in which `read` found nothing: a doubtful rule, if it may yet be one. Most are
+    /// not, so this is worth the call of a model that can judge, but no question to the owner.
+    pub async fn suspect(
+        &self,
+        utterance: Utterance<'_>,
+        embedder: Option<&dyn Embedder>,
+    ) -> Option<Reading> {
+        utterance.previous?;
+        let case = Case::new(utterance.text, utterance.previous);
+        if !case.may_object() && !case.complains() {
+            return None;
+        }
+        match embedder.filter(|_| case.grounds().is_none()) {
+            Some(embedder) => _ = self.settle(&[case.suspicion()], embedder).await.ok()?.pop()?,
+            None if case.has_a_sign() => {}
+            None => return None,
+        }
+        Some(case.reading(Verdict { teaching: Teaching::Rule, certainty: Certainty::Doubtful }))
+    }
+
     async fn settle(&self, doubts: &[Doubt], embedder: &dyn Embedder) -> Result<Vec<Verdict>, ModelError> {
         let examples = self.examples(embedder).await?;
         let texts: Vec<_> = doubts.iter().map(|doubt| doubt.text.clone()).collect();

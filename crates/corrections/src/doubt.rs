@@ -14,6 +14,8 @@ struct Bar(f32, f32);
 
 const HINTED_RULE: Bar = Bar(-0.35, -0.1);
 const UNHINTED_RULE: Bar = Bar(0.5, 0.7);
+const SIGNALLED_RULE: Bar = Bar(-0.6, f32::INFINITY);
+const SUSPECTED_RULE: Bar = Bar(0.0, f32::INFINITY);
 const FACT: Bar = Bar(0.3, 0.45);
 
 /// Something that a message may teach, and the words that would teach it.
@@ -45,6 +47,13 @@ impl Case<'_> {
 
     fn possible_rule(&self, by_words: Option<Verdict>) -> Option<Doubt> {
         let (message, cues) = (&self.message, self.message.cues);
+        if cues.any(&[FirstPerson, Appeal, Stance])
+            && self.grounds().is_some()
+            && !cues.any(&[Pointer, Passing])
+            && !message.has(Role::Inquiry)
+        {
+            return Some(self.whole(HINTED_RULE));
+        }
         let addressed = self.previous.is_some() || cues.any(&[Standing, Always, Occasion, Scope]);
         let asks = message.has(Role::Inquiry)
             && !(cues.has(Manner)
@@ -67,8 +76,16 @@ impl Case<'_> {
         }
         let hinted = by_words.is_some_and(|verdict| verdict.teaching == Teaching::Rule)
             || (cues.any(&[Manner, Order, Prohibition, Scope, Standing]) && !cues.has(Narrative));
-        let bar = if hinted { HINTED_RULE } else { UNHINTED_RULE };
-        Some(Doubt { teaching: Teaching::Rule, text: message.text.trim().to_owned(), bar })
+        Some(self.whole(if hinted { HINTED_RULE } else { UNHINTED_RULE }))
+    }
+
+    /// For a model that can judge to look at.
+    pub fn suspicion(&self) -> Doubt {
+        self.whole(if self.has_a_sign() { SIGNALLED_RULE } else { SUSPECTED_RULE })
+    }
+
+    fn whole(&self, bar: Bar) -> Doubt {
+        Doubt { teaching: Teaching::Rule, text: self.message.text.trim().to_owned(), bar }
     }
 
     fn possible_fact(&self) -> Option<Doubt> {

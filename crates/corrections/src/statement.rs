@@ -16,7 +16,11 @@ use crate::{
 
 impl Case<'_> {
     pub fn reading(&self, verdict: Verdict) -> Reading {
-        let kept = self.teaching_parts(verdict.teaching);
+        let is_objection = verdict.teaching == Teaching::Rule && self.rests_on_the_reply();
+        let kept = match is_objection {
+            true => self.message.parts.iter().map(|part| part.role != Role::Aside).collect(),
+            false => self.teaching_parts(verdict.teaching),
+        };
         let parts = || self.message.parts.iter().zip(&kept);
         let condition = parts().filter(|(_, kept)| **kept).find_map(|(part, _)| part.condition.clone());
         let asked: Vec<_> = parts().map(|(part, kept)| !kept && self.belongs_to_request(part)).collect();
@@ -35,7 +39,7 @@ impl Case<'_> {
             condition: condition
                 .filter(|_| verdict.teaching == Teaching::Rule)
                 .map(|span| self.slice(span).to_owned()),
-            corrects_reply: self.corrects_reply(verdict.teaching, request.is_some()),
+            corrects_reply: is_objection || self.corrects_reply(verdict.teaching, request.is_some()),
             standing_words: parts().any(|(part, kept)| *kept && part.sentence_cues.any(&[Standing, Always])),
             request,
         }
@@ -56,7 +60,11 @@ impl Case<'_> {
     fn supports_rule(&self, part: &Part) -> bool {
         match part.role {
             Role::Remark if part.cues.any(&[Standing, Always]) => true,
-            Role::Remark => self.message.is_short() && !part.cues.any(&[Stance, Passing, Digression]),
+            Role::Remark => {
+                self.message.is_short()
+                    && !part.cues.any(&[Passing, Digression])
+                    && (!part.cues.has(Stance) || !part.cues.any(&[Myself, Objection]))
+            }
             Role::Aside => part.cues.has(Halt),
             _ => true,
         }

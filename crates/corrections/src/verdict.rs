@@ -1,5 +1,8 @@
 //! What the words alone say that a message teaches.
 
+use std::sync::OnceLock;
+
+use ingrain_checks::Grounds;
 use ingrain_text::truncate;
 
 use crate::{
@@ -28,6 +31,7 @@ pub struct Case<'a> {
     sets_task: bool,
     pub has_request: bool,
     discloses: bool,
+    pub(crate) grounds: OnceLock<Option<Grounds>>,
 }
 
 impl<'a> Case<'a> {
@@ -44,16 +48,25 @@ impl<'a> Case<'a> {
         let has_request =
             sets_task || message.has(Role::Inquiry) || (previous.is_none() && message.has(Role::Errand));
         let discloses = message.has(Role::Disclosure);
-        Self { message, previous, sets_task, has_request, discloses }
+        Self { message, previous, sets_task, has_request, discloses, grounds: OnceLock::new() }
     }
 
     /// A sure fact goes before a doubtful rule; otherwise the rule, which carries the fact along.
     pub fn verdict(&self) -> Option<Verdict> {
         let parts = || self.message.parts.iter();
-        let rule = parts().filter_map(|part| self.rule(part)).max();
+        let rule = if self.rests_on_the_reply() { Some(Sure) } else { self.stated_rule() };
         let fact = parts().filter_map(|part| self.fact(part)).max();
         let teaching = if fact > rule { Teaching::Fact } else { Teaching::Rule };
         rule.max(fact).map(|certainty| Verdict { teaching, certainty })
+    }
+
+    fn stated_rule(&self) -> Option<Certainty> {
+        self.message.parts.iter().filter_map(|part| self.rule(part)).max()
+    }
+
+    /// It is a correction, though its words alone would not show it.
+    pub fn rests_on_the_reply(&self) -> bool {
+        self.stated_rule() != Some(Sure) && self.is_grounded()
     }
 
     pub fn rule(&self, part: &Part) -> Option<Certainty> {

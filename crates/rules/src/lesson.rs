@@ -12,7 +12,7 @@ use ingrain_text::{Language, non_blank, say, truncate};
 use crate::draft::{self, Draft, Kind};
 use crate::polarity::unbroken_checks;
 use crate::relation::{Relation, relate};
-use crate::signal::{is_contrast, is_local, signal};
+use crate::signal::{is_contrast, is_everywhere, is_local, signal};
 use crate::{Category, Context, Example, Rule, RuleSet, Rulebook, Tier};
 
 const RELATED_RULES: usize = 8;
@@ -29,6 +29,8 @@ pub struct Correction<'a> {
     pub previous: Option<Exchange<'a>>,
     pub turn: &'a str,
     pub project: Option<&'a str>,
+    /// Said to a coding agent, where a rule is for the project unless the owner says otherwise.
+    pub is_coding: bool,
 }
 
 pub enum Taught {
@@ -48,6 +50,10 @@ pub struct Lesson {
     pub corrects_reply: bool,
     /// A request within its scope.
     pub ask: Option<String>,
+    /// The corrected reply as code has put it right, where a small model would only do worse.
+    pub mended: Option<String>,
+    /// The model that answers cannot show by failing a check that the check is wrong.
+    is_for_a_small_model: bool,
     pub(crate) rejected: Option<String>,
     pub(crate) relation: Relation,
 }
@@ -95,7 +101,7 @@ impl Rulebook {
                 Draft { corrects_reply, request, ..Draft::default() }
             }
         };
-        let mut lesson = Lesson::new(correction, &draft);
+        let mut lesson = Lesson::new(correction, &draft, small);
         // A small model often imagines a request that has nothing to do with the rule.
         if small
             && !lesson.corrects_reply
@@ -130,7 +136,10 @@ impl Rulebook {
     async fn is_about_reply(&self, correction: &Correction<'_>, query: &Query) -> bool {
         let Some(previous) = correction.previous else { return false };
         let reply = Reply::new(previous.reply);
-        let caught = |check: &Check| check.trigger() == Trigger::Presence && check.verify(&reply).is_some();
+        let is_up_front = correction.reading.standing_words || correction.reading.condition.is_some();
+        let caught = |check: &Check| {
+            (check.trigger() == Trigger::Presence || !is_up_front) && check.verify(&reply).is_some()
+        };
         if correction.reading.corrects_reply
             || suggest(correction.words, Some(previous.reply)).iter().any(caught)
         {
@@ -164,7 +173,7 @@ fn fact(correction: &Correction<'_>, confirmed: Option<Draft>) -> String {
 }
 
 impl Lesson {
-    fn new(correction: &Correction<'_>, draft: &Draft) -> Self {
+    fn new(correction: &Correction<'_>, draft: &Draft, small: bool) -> Self {
         let reading = correction.reading;
         let corrected = correction.previous.filter(|_| draft.corrects_reply);
         let text = non_blank(&draft.text).unwrap_or_else(|| reading.statement.clone());
@@ -199,7 +208,10 @@ impl Lesson {
             },
             context: correction
                 .project
-                .filter(|project| is_local(correction.words, project))
+                .filter(|project| match correction.is_coding {
+                    true => !is_everywhere(correction.words),
+                    false => is_local(correction.words, project),
+                })
                 .map(|project| Context::Project(project.to_owned())),
             unless: non_blank(&draft.unless),
             category: draft.category.or(Some(Category::Data)),
@@ -215,7 +227,16 @@ impl Lesson {
             checks,
             ..Rule::default()
         };
-        Self { rule, corrects_reply: corrected.is_some(), ask, rejected, relation: Relation::New }
+        let mended = corrected.filter(|_| small).and_then(|exchange| mended(&rule.checks, exchange.reply));
+        Self {
+            rule,
+            corrects_reply: corrected.is_some(),
+            ask,
+            mended,
+            is_for_a_small_model: small,
+            rejected,
+            relation: Relation::New,
+        }
     }
 
     /// The id of the rule that this one takes the place of.
@@ -227,7 +248,8 @@ impl Lesson {
     }
 
     /// Takes the agent's answer to `ask` under the new rule, if it gave one. An answer that passes
-    /// becomes the worked example. Unless a good reply is already known, a check that it fails is dropped.
+    /// becomes the worked example. Unless a good reply is already known, a check that it fails is dropped;
+    /// but a small model fails sound checks too, so it can refute only a demand for a bare word.
     pub fn settle(&mut self, answer: Option<&str>) {
         let ask = self.ask.as_deref().map(|ask| truncate(ask, EXAMPLE_CHARS).to_owned());
         self.rule.covers.extend(ask.clone());
@@ -236,7 +258,7 @@ impl Lesson {
         }
         // "X, not Y" bans Y. It does not ask for X in every reply on the subject.
         if is_contrast(&self.rule.checks) {
-            self.rule.checks.retain(|check| !matches!(check, Check::Require(_)));
+            self.rule.checks.retain(|check| !matches!(check, Check::Require(_) | Check::RequireAny(_)));
         }
     }
 
@@ -244,16 +266,29 @@ impl Lesson {
         let reply = Reply::new(answer);
         let passes = |check: &Check| check.verify(&reply).is_none();
         let is_good = self.rule.checks.iter().all(passes)
+            && !self.rule.is_recited_in(answer)
             && !(self.rule.checks.is_empty()
                 && self.rejected.as_deref().is_some_and(|rejected| is_much_the_same(rejected, answer)));
         if self.rule.example.is_none() {
-            self.rule.checks.retain(passes);
+            let is_small = self.is_for_a_small_model;
+            self.rule
+                .checks
+                .retain(|check| passes(check) || (is_small && !matches!(check, Check::Require(_))));
         }
         if is_good && truncate(answer, EXAMPLE_CHARS) == answer {
             self.rule.example =
                 Some(Example { ask, reply: answer.to_owned(), rejected: self.rejected.clone() });
         }
     }
+}
+
+/// `None` unless code alone makes `reply` pass them all, and loses nothing of it.
+fn mended(checks: &[Check], reply: &str) -> Option<String> {
+    let exact =
+        checks.iter().filter(|check| check.is_mended_by_code() || check.trigger() == Trigger::Presence);
+    let text = exact.fold(reply.to_owned(), |text, check| check.mend(&text).unwrap_or(text));
+    let passes = checks.iter().all(|check| check.verify(&Reply::new(&text)).is_none());
+    (passes && text != reply).then_some(text)
 }
 
 /// With no check to go by, an answer that repeats the rejected one is no example of the rule.

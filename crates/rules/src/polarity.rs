@@ -1,9 +1,9 @@
 //! Checks for a rule that no reply is known to break.
 
 use ingrain_checks::{Check, Reply, Trigger, suggest};
-use ingrain_text::fold;
+use ingrain_corrections::listed::{comparable, has_any};
 
-const NEGATIONS: &str = "n't|not |no |never|stop|drop|without|avoid|skip|lose the|不|别|勿|去掉";
+const NEGATIONS: &str = "don't|doesn't|can't|won't|shouldn't|isn't|aren't|not|no|never|stop|drop|without|avoid|skip|lose the|不|别|勿|去掉";
 
 /// A check read from the owner's words names what would break it. But an owner who objects to a
 /// reply wants it changed, so one that the `corrected` reply passes may have been read the wrong way
@@ -11,8 +11,7 @@ const NEGATIONS: &str = "n't|not |no |never|stop|drop|without|avoid|skip|lose th
 pub(crate) fn unbroken_checks(words: &str, corrected: Option<&str>) -> Vec<Check> {
     let checks = suggest(words, None);
     let Some(corrected) = corrected.map(Reply::new) else { return checks };
-    let folded = fold(words).replace('’', "'");
-    let is_negative = NEGATIONS.split('|').any(|negation| folded.contains(negation));
+    let is_negative = has_any(&comparable(words), NEGATIONS);
     let settled = |check: Check| {
         let is_format =
             matches!(check, Check::DateFormat(_) | Check::Clock(_) | Check::Units(_) | Check::Replace(_));

@@ -59,6 +59,8 @@ pub struct Reviewer<'a> {
 impl Reviewer<'_> {
     pub async fn review(&self, draft: &str) -> Reviewed {
         let mut reviewed = Reviewed::default();
+        let redrafted = self.redraft_if_parroted(draft, &mut reviewed).await;
+        let draft = redrafted.as_deref().unwrap_or(draft);
         reviewed.found = self.selection.breaches(draft);
         reviewed.text = self.mend(draft, &reviewed.found);
         let judged = self.judge(&reviewed.text.clone(), &mut reviewed).await;
@@ -76,7 +78,10 @@ impl Reviewer<'_> {
             let Ok(reply) = self.gateway.chat(self.call, &request, None).await else { break };
             reviewed.repairs += 1;
             reviewed.usage += reply.usage;
-            if reply.finish != Finish::Stop || reply.text.trim().is_empty() {
+            if reply.finish != Finish::Stop
+                || reply.text.trim().is_empty()
+                || self.parrots(&reply.text, reviewed.remaining.iter().map(|breach| &breach.rule))
+            {
                 continue;
             }
             if !self.small_model {
@@ -91,6 +96,25 @@ impl Reviewer<'_> {
             }
         }
         reviewed
+    }
+
+    fn parrots<'r>(&self, reply: &str, mut rules: impl Iterator<Item = &'r Arc<Rule>>) -> bool {
+        let request = self.selection.request();
+        self.small_model && !request.is_empty() && rules.any(|rule| rule.is_parroted_in(reply, request))
+    }
+
+    /// The answer matters more than its form, so the model is asked again with no rule before it.
+    /// The checks still apply.
+    async fn redraft_if_parroted(&self, draft: &str, reviewed: &mut Reviewed) -> Option<String> {
+        if !self.parrots(draft, self.selection.shown.iter()) {
+            return None;
+        }
+        let banned = self.selection.banned_terms(&self.selection.shown);
+        let request = Request { forbid_calls: true, banned, ..(self.request_with)(&[]) };
+        let reply = self.gateway.chat(self.call, &request, None).await.ok()?;
+        reviewed.repairs += 1;
+        reviewed.usage += reply.usage;
+        ingrain_text::non_blank(&reply.text)
     }
 
     /// The rule that wins a conflict mends last, and so has the last word.

@@ -124,11 +124,18 @@ impl Rule {
         if scope.is_empty() { self.text.clone() } else { format!("{} ({})", self.text, scope.join("; ")) }
     }
 
-    /// A small model needs the example. A capable one gets it only while it is short.
+    /// A matter of tone, for every reply, that no check can hold.
+    pub fn is_ambient(&self) -> bool {
+        self.when.is_none() && self.checks.is_empty()
+    }
+
+    /// A small model needs the example, unless it would meet it before every request.
+    /// A capable one gets it only while it is short.
     pub fn shown_example(&self, small_model: bool) -> Option<&Example> {
         let limit = if small_model { 600 } else { 150 };
         self.example
             .as_ref()
+            .filter(|_| !(small_model && self.is_ambient()))
             .filter(|example| estimate_tokens(&example.ask) + estimate_tokens(&example.reply) <= limit)
     }
 

@@ -1,10 +1,11 @@
 //! Whether a request lies within a rule's scope.
 
-use ingrain_checks::{Check, Trigger, Violation};
+use ingrain_checks::{Check, Reply, Trigger, Violation};
 use ingrain_search::{Match, content_terms};
 use ingrain_text::{fold, truncate};
 
-use crate::subject::{subject_of, without_opening};
+use crate::genre::{asks_to_make, is_of_the_genre};
+use crate::subject::{is_guessed, subject_of, without_opening};
 use crate::{Context, Rule, Situation, Tier};
 
 // Likeness is the cosine and half the overlap of words; without vectors, the overlap is all.
@@ -57,6 +58,7 @@ pub(crate) fn fit(
         _ if rule.when.is_none() || likeness >= certain || is_asked_alike(rule, &situation.query.text) => {
             Fit::Fits
         }
+        _ if is_asked_for_the_same(rule, &situation.query.text) => Fit::Fits,
         _ if overlap > 0.0 && likeness >= likely * 0.8 && names_its_subject() => Fit::Fits,
         _ if likeness >= likely => Fit::Likely,
         _ if cosine.is_some() && likeness < NEAR => Fit::Far,
@@ -67,12 +69,27 @@ pub(crate) fn fit(
 
 /// "What is an email header?" shares the subject of a rule for writing emails, and asks for none.
 fn is_only_about_it(rule: &Rule, request: &str) -> bool {
-    const MAKING: [&str; 7] = ["writ", "draft", "compos", "give me", "generat", "写", "起草"];
     const ASKING: [&str; 7] = ["what is", "what are", "what does", "which ", "who ", "why ", "什么是"];
-    let makes = |text: &str| MAKING.iter().any(|word| text.contains(word));
     let request = fold(truncate(request, 200));
     let asks = ASKING.iter().any(|opening| request.starts_with(opening)) || request.contains("是什么");
-    asks && !makes(&request) && rule.when.as_deref().is_some_and(|when| makes(&fold(when)))
+    asks && !asks_to_make(&request) && rule.when.as_deref().is_some_and(asks_to_make)
+}
+
+/// Unless the owner's own condition names more than the kind of work.
+fn is_asked_for_the_same(rule: &Rule, request: &str) -> bool {
+    rule.when.as_deref().filter(|_| rule.said.is_some()).is_some_and(|when| match is_guessed(when) {
+        true => is_of_the_genre(&rule.text, when, request),
+        false => is_of_the_genre(when, "", request) && subject_of(when).len() <= 2,
+    })
+}
+
+/// Whether the corrected reply had the part that `check` reshapes, which is then its signal: a
+/// sign-off is for whatever is signed, whatever the request called it.
+pub(crate) fn reshapes_a_part(rule: &Rule, check: &Check) -> bool {
+    let rejected = rule.example.as_ref().and_then(|example| example.rejected.as_deref());
+    matches!(check, Check::RequireLayout(_) | Check::StartsWith(_) | Check::EndsWith(_))
+        && rule.when.as_deref().is_some_and(is_guessed)
+        && rejected.is_some_and(|rejected| check.has_its_place_in(&Reply::new(rejected)))
 }
 
 /// "When I ask why…" is about the form of a question, which its subject says nothing of.
@@ -116,7 +133,10 @@ fn crosses(rule: &Rule, situation: &Situation<'_>, boundary: &Match, scope: Opti
 /// request to fit; one that forbids something may yet find its signal in the reply.
 pub(crate) fn may_fire(rule: &Rule, check: &Check, fit: Fit) -> bool {
     let on_replies = !matches!(rule.context, Some(Context::Tool(_)));
-    on_replies && (fit == Fit::Fits || (fit != Fit::Excluded && check.trigger() == Trigger::Presence))
+    on_replies
+        && (fit == Fit::Fits
+            || (fit != Fit::Excluded
+                && (check.trigger() == Trigger::Presence || reshapes_a_part(rule, check))))
 }
 
 /// Whether a violation counts, for a rule that the request alone did not bring into scope.

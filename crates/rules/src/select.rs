@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use ingrain_checks::{Check, Reply};
+use ingrain_checks::{Check, Reply, Trigger};
 use ingrain_search::{Embeddings, Match, Query};
-use ingrain_text::estimate_tokens;
+use ingrain_text::{Language, estimate_tokens};
 use serde_json::Value;
 
-use crate::scope::{Fit, fit, is_waived, may_fire, shows_signal};
+use crate::scope::{Fit, fit, is_waived, may_fire, reshapes_a_part, shows_signal};
 use crate::{Breach, Context, Rule, RuleSet, Tier};
 
 /// A small model obeys one rule far better than one among five.
@@ -38,6 +38,7 @@ pub struct Selection {
     /// What `shown` takes of the budget.
     pub tokens: usize,
     request: String,
+    small_model: bool,
     enforced: Vec<(Arc<Rule>, Fit)>,
 }
 
@@ -104,13 +105,7 @@ fn choose(mut candidates: Vec<Candidate<'_>>, situation: &Situation<'_>) -> Sele
             (true, false) => scoped < SMALL_MODEL_SCOPED,
             (false, _) => is_general || scoped < if candidate.fit >= Fit::Likely { SCOPED } else { NEAR },
         };
-        // A small model cannot weigh a rule against the request. And it gets facts wrong in an unusual
-        // format, so it is not told of what code can mend.
-        let needless = || {
-            rule.checks.iter().any(|check| is_waived(rule, check, &request))
-                || (!rule.checks.is_empty() && rule.checks.iter().all(Check::is_mended_by_code))
-        };
-        if !has_turn || (situation.small_model && needless()) {
+        if !has_turn || (situation.small_model && !helps_a_small_model(rule, &request)) {
             continue;
         }
         let example = rule.shown_example(situation.small_model);
@@ -132,8 +127,23 @@ fn choose(mut candidates: Vec<Candidate<'_>>, situation: &Situation<'_>) -> Sele
         habits,
         tokens: situation.budget - room,
         request,
+        small_model: situation.small_model,
         enforced,
     }
+}
+
+/// A small model cannot weigh a rule against the request, and each rule that it is told of costs
+/// it facts. So it hears of none that checks can hold just as well afterwards.
+fn helps_a_small_model(rule: &Rule, request: &str) -> bool {
+    let all = |is: fn(&Check) -> bool| !rule.checks.is_empty() && rule.checks.iter().all(is);
+    let sets_language = rule.checks.iter().any(|check| matches!(check, Check::Language(_)));
+    // It answers in the language of the rule, or answers the rule.
+    let is_foreign = Language::of(&rule.text) != Language::of(request) && !sets_language;
+    let is_caught = all(|check| check.trigger() == Trigger::Presence);
+    let can_wait = rule.when.is_none() && (is_foreign || is_caught);
+    !can_wait
+        && !all(Check::is_mended_by_code)
+        && !rule.checks.iter().any(|check| is_waived(rule, check, request))
 }
 
 impl Selection {
@@ -162,15 +172,19 @@ impl Selection {
 
     /// Whether review could change the draft, so that a stream which cannot be taken back must wait.
     pub fn may_change_draft(&self) -> bool {
-        self.checks().any(|(rule, check, fit)| may_fire(rule, check, fit))
+        (self.small_model && !self.shown.is_empty())
+            || self.checks().any(|(rule, check, fit)| may_fire(rule, check, fit))
     }
 
     pub fn breaches(&self, text: &str) -> Vec<Breach> {
         let reply = Reply::new(text);
         let breach = |(rule, check, fit): (&Arc<Rule>, &Check, Fit)| {
             let violation = may_fire(rule, check, fit).then(|| check.verify(&reply))??;
-            let counts = (fit == Fit::Fits || shows_signal(rule, &violation, text))
-                && !is_waived(rule, check, &self.request);
+            let is_signalled = || match reshapes_a_part(rule, check) {
+                true => check.has_its_place_in(&reply),
+                false => shows_signal(rule, &violation, text),
+            };
+            let counts = (fit == Fit::Fits || is_signalled()) && !is_waived(rule, check, &self.request);
             counts.then(|| Breach::new(rule, check, &violation, text))
         };
         self.checks().filter_map(breach).collect()

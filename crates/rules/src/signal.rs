@@ -3,27 +3,38 @@
 
 use ingrain_checks::{Check, Trigger, suggest};
 use ingrain_corrections::Exchange;
-use ingrain_text::{Language, fold, preview, say};
+use ingrain_corrections::listed::{comparable, find, has_any};
+use ingrain_text::{Language, preview, say};
 
 use crate::Correction;
+use crate::genre::{asks_to_make, names_a_genre};
 use crate::subject::subject_of;
 
 /// Phrases by which the owner says that every reply is meant.
 const EVERY_REPLY: &str = "every reply|every answer|every response|every message|each reply|each answer|each response|\
     all replies|all answers|all responses|your replies|your answers|your responses|your messages|\
-    每次回|每条回|每个回|所有回|你的回";
+    每次说|每次答|每次回|每条回|每个回|所有回|你的回";
+
+const MONEY: &str = "euro|euros|eur|dollars|usd|gbp|sterling|rmb|cny|yuan|欧元|美元|美金|英镑|人民币";
+const LOCAL: &str =
+    "here|we|our|this project|this repo|this codebase|这里|这边|我们|这个项目|本项目|这个仓库";
 
 /// Whether the owner's words tie a rule to the project that they were said in.
 pub(crate) fn is_local(words: &str, project: &str) -> bool {
-    const LOCAL: &str =
-        " here | we | our |this project|this repo|this codebase|这里|这边|我们|这个项目|本项目|这个仓库";
-    let words = format!(" {} ", fold(words).replace(|c: char| c.is_ascii_punctuation(), " "));
-    LOCAL.split('|').chain([fold(project).as_str()]).any(|sign| words.contains(sign))
+    let words = comparable(words);
+    has_any(&words, LOCAL) || find(&words, &comparable(project)).is_some()
+}
+
+pub(crate) fn is_everywhere(words: &str) -> bool {
+    const EVERYWHERE: &str = "everywhere|every project|all projects|all my projects|any project|every repo|all repos|\
+        all my repos|globally|所有项目|每个项目|任何项目|所有仓库|全局";
+    has_any(&comparable(words), EVERYWHERE)
 }
 
 pub(crate) fn is_contrast(checks: &[Check]) -> bool {
     let has = |wanted: fn(&Check) -> bool| checks.iter().any(wanted);
-    has(|check| matches!(check, Check::Forbid(_))) && has(|check| matches!(check, Check::Require(_)))
+    has(|check| matches!(check, Check::Forbid(_) | Check::ForbidPattern(_)))
+        && has(|check| matches!(check, Check::Require(_) | Check::RequireAny(_)))
 }
 
 /// `None` for a rule about every reply.
@@ -33,16 +44,17 @@ pub(crate) fn signal(
     checks: &[Check],
 ) -> Option<String> {
     let (language, reading) = (Language::of(correction.words), correction.reading);
-    if let Some(condition) = &reading.condition {
+    let is_caught = is_contrast(checks) || (!checks.is_empty() && checks.iter().all(is_its_own_signal));
+    // No request says that it is "in our codebase".
+    let is_a_place = |condition: &str| is_caught && has_any(&comparable(condition), LOCAL);
+    if let Some(condition) = reading.condition.as_ref().filter(|condition| !is_a_place(condition)) {
         return Some(condition.clone());
     }
     // What such checks catch is itself the signal, whatever the request was about.
-    if is_contrast(checks)
-        || (!checks.is_empty() && checks.iter().all(|check| check.trigger() == Trigger::Presence))
-    {
+    if is_caught {
         return checks.iter().rev().find_map(|check| caught_by(check, language));
     }
-    if is_about_every_reply(&reading.statement, checks) {
+    if is_about_every_reply(&reading.statement, corrected.map(|exchange| exchange.ask), checks) {
         return None;
     }
     Some(match corrected.map(|exchange| preview(exchange.ask, 80)) {
@@ -51,17 +63,58 @@ pub(crate) fn signal(
     })
 }
 
-/// The owner says so, or the clauses that give the order name no subject.
-fn is_about_every_reply(statement: &str, checks: &[Check]) -> bool {
-    let folded = fold(statement);
+/// The owner says so, or neither they nor the corrected request `ask` name what it would be limited to.
+fn is_about_every_reply(statement: &str, ask: Option<&str>, checks: &[Check]) -> bool {
+    if has_any(&comparable(statement), EVERY_REPLY) {
+        return true;
+    }
+    // A reply on another subject has no price to give in a currency.
+    if has_any(&comparable(statement), MONEY) {
+        return false;
+    }
+    if let Some(ask) = ask {
+        let is_of_a_piece =
+            |check: &Check| matches!(check, Check::StartsWith(_) | Check::EndsWith(_) | Check::Require(_));
+        if (asks_to_make(ask) || names_a_genre(ask)) && checks.iter().any(is_of_a_piece) {
+            return false;
+        }
+        // The owner's other words are then their reasons.
+        let asked = subject_of(ask);
+        let is_limited = asks_to_make(ask)
+            || names_a_genre(statement)
+            || subject_of(statement).iter().any(|term| asked.contains(term));
+        if !is_limited && !checks.is_empty() && checks.iter().all(suits_any_reply) {
+            return true;
+        }
+    }
     let demanded: String = checks.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
     let demanded = subject_of(&demanded);
     let clauses: Vec<&str> = statement.split([',', '.', ';', '!', '，', '。', '；', '！']).collect();
     let orders: Vec<&str> =
         clauses.iter().copied().filter(|clause| !suggest(clause, None).is_empty()).collect();
     let names_no_subject = |clause: &&str| subject_of(clause).iter().all(|term| demanded.contains(term));
-    EVERY_REPLY.split('|').any(|phrase| folded.contains(phrase))
-        || if orders.is_empty() { &clauses } else { &orders }.iter().all(names_no_subject)
+    (if orders.is_empty() { &clauses } else { &orders }).iter().all(names_no_subject)
+}
+
+fn suits_any_reply(check: &Check) -> bool {
+    use Check::*;
+    matches!(
+        check,
+        MaxWords(_)
+            | MaxChars(_)
+            | MaxSentences(_)
+            | MaxLines(_)
+            | Language(_)
+            | AddressAs(_)
+            | Case(_)
+            | Json
+    ) || is_its_own_signal(check)
+}
+
+/// A semicolon that is unwanted in one language's code is needed in another's.
+fn is_its_own_signal(check: &Check) -> bool {
+    let is_in_code = matches!(check, Check::Forbid(terms) if terms.iter().all(|term| term.as_str() == ";"));
+    check.trigger() == Trigger::Presence && !is_in_code
 }
 
 /// Nothing, for a matter of style.

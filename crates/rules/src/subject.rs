@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use ingrain_corrections::listed::{after_any, comparable, starts_with_any};
 use ingrain_search::{content_terms, terms};
-use ingrain_text::{fold, is_han};
+use ingrain_text::is_han;
 
 /// Words of ordering, answering and manner, which a rule on any subject may hold.
 static OF_MANNER: LazyLock<HashSet<String>> =
@@ -30,6 +31,10 @@ pub(crate) fn subject_of(text: &str) -> Vec<String> {
 
 /// A `when` without its opening formula, which every rule shares and no request has.
 pub(crate) fn without_opening(when: &str) -> String {
-    let folded = fold(when);
-    OPENINGS.split('|').find_map(|opening| folded.strip_prefix(opening)).map_or(when, str::trim).to_owned()
+    after_any(&comparable(when), OPENINGS).map_or(when, str::trim).to_owned()
+}
+
+/// Whether code took this `when` from the corrected request, since the owner stated none.
+pub(crate) fn is_guessed(when: &str) -> bool {
+    starts_with_any(&comparable(when), "a request like|a request on this subject|请求类似|请求涉及这个主题")
 }

@@ -87,7 +87,16 @@ impl Prompt {
         let mut round = round.to_vec();
         self.make_room(&mut request.messages, &mut round);
         request.stable_messages = request.messages.len();
+        let (ambient, rules): (Vec<_>, Vec<_>) =
+            rules.iter().cloned().partition(|rule| self.small_model && rule.is_ambient());
+        let rules = rules.as_slice();
         if self.small_model {
+            // Beside each request, these would be answered in its place.
+            if !ambient.is_empty() {
+                let texts: Vec<String> = ambient.iter().map(|rule| rule.text.clone()).collect();
+                request.system =
+                    paragraphs([request.system.as_str(), &listed("The owner has said:", &texts)]);
+            }
             // It reads a list of memories back as its answer, but uses what it was told a moment ago.
             if !self.brief.memories.is_empty() {
                 request.messages.extend([

@@ -16,7 +16,7 @@ impl Turn<'_> {
     /// A guest never sees the owner's examples.
     pub(super) async fn recall_examples(&self, round: &Round) -> Result<Recall, AgentError> {
         let client = &self.request.client;
-        if !self.agent.settings.learning || self.request.speaker < Origin::Agent || client.chore {
+        if !self.agent.settings.learning || self.request.audience() < Origin::Agent || client.chore {
             return Ok(Recall::default());
         }
         let wants_words =

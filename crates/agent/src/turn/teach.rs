@@ -3,7 +3,7 @@
 use ingrain_corrections::{
     Certainty, Exchange, Reading, Teaching, Utterance, asks_to_remember, statement_of,
 };
-use ingrain_memory::{NewFact, RuleTaught};
+use ingrain_memory::{NewFact, Preceded, RuleTaught};
 use ingrain_model::{Finish, Message, Reply, Request};
 use ingrain_rules::{Correction, Lesson, Reviewed, Taught};
 use ingrain_store::Entry;
@@ -24,6 +24,10 @@ struct Demonstration {
     draft: Reply,
 }
 
+fn exchange(round: &Round) -> Option<Exchange<'_>> {
+    Some(Exchange { ask: round.ask(), reply: round.reply()? })
+}
+
 impl Turn<'_> {
     /// Returns an outcome if the message needs no answer beyond the one given here.
     pub(super) async fn learn_from(&mut self, text: &str) -> Result<Option<Outcome>, AgentError> {
@@ -33,26 +37,11 @@ impl Turn<'_> {
         if !self.is_owners() {
             return Ok(None);
         }
+        self.keep_clients_history();
         let words = redact(text);
+        let Some((reading, is_suspected)) = self.detect(&words, certain).await else { return Ok(None) };
         let earlier = self.corrected_round().await;
         let previous = earlier.as_ref().map(|(round, reply)| Exchange { ask: round.ask(), reply });
-        let reading = if certain {
-            let reading = statement_of(&words);
-            Reading {
-                corrects_reply: previous.is_some() && (reading.corrects_reply || !reading.standing_words),
-                ..reading
-            }
-        } else {
-            let embedder = self.agent.foundation.embeddings.embedder().filter(|_| settings.learning);
-            let reading = self
-                .agent
-                .foundation
-                .detector
-                .read(Utterance { text: &words, previous }, embedder.as_deref())
-                .await;
-            let Some(reading) = reading else { return Ok(None) };
-            reading
-        };
 
         let sure = reading.certainty == Certainty::Sure;
         let taught = match reading.teaching {
@@ -75,6 +64,7 @@ impl Turn<'_> {
                     previous,
                     turn: self.taught_in(),
                     project,
+                    is_coding: self.is_coding(),
                 };
                 self.agent
                     .rules
@@ -103,12 +93,46 @@ impl Turn<'_> {
                 return self.learn_rule(*lesson, &reading, earlier.map(|(round, _)| round)).await;
             }
             Taught::Fact(fact) => self.learn_fact(&fact, &words).await?,
+            Taught::Doubt if is_suspected => {}
             Taught::Doubt => self.notify(receipt::doubt(self.language)),
             Taught::Overruled(rule) => self.notify(receipt::overruled(&rule, self.language)),
             Taught::Nothing => {}
         }
         self.unsaved.extend(self.feedback_receipt());
         Ok(None)
+    }
+
+    /// A trial replays the turn, and the journal has no conversation to take its history from.
+    fn keep_clients_history(&mut self) {
+        let is_tried = self.agent.settings.learning && matches!(self.request.input, Input::Message(_));
+        if let Some((preceded, origin)) =
+            self.request.client.history.as_deref().filter(|_| is_tried).and_then(Preceded::of)
+        {
+            self.unsaved.push(self.entry(origin, &preceded));
+        }
+    }
+
+    /// What `words` teach, and whether that is a mere suspicion, for a capable model to confirm.
+    async fn detect(&self, words: &str, certain: bool) -> Option<(Reading, bool)> {
+        let previous = self.answered_rounds().next().and_then(exchange);
+        if certain {
+            let reading = statement_of(words);
+            let corrects_reply = previous.is_some() && (reading.corrects_reply || !reading.standing_words);
+            return Some((Reading { corrects_reply, ..reading }, false));
+        }
+        let (foundation, is_learning) = (&self.agent.foundation, self.agent.settings.learning);
+        let embedder = foundation.embeddings.embedder().filter(|_| is_learning);
+        let utterance = Utterance { text: words, previous };
+        let reading = foundation.detector.read(utterance, embedder.as_deref()).await;
+        let is_settled = |it: &Reading| {
+            it.teaching == Teaching::Rule || it.corrects_reply || it.certainty == Certainty::Sure
+        };
+        let can_judge =
+            || foundation.gateway.info(self.light_call("learning").model).is_ok_and(|info| !info.small);
+        if !reading.as_ref().is_some_and(is_settled) && is_learning && can_judge() {
+            return Some((foundation.detector.suspect(utterance, embedder.as_deref()).await?, true));
+        }
+        Some((reading?, false))
     }
 
     /// A model says "saved" whether or not anything was.
@@ -135,19 +159,23 @@ impl Turn<'_> {
         }
     }
 
-    /// The request that a correction is about, and the latest reply to it.
-    async fn corrected_round(&self) -> Option<(Round, String)> {
+    /// The latest first.
+    fn answered_rounds(&self) -> impl Iterator<Item = &Round> {
         // `/correct` alone repeats the message that the agent was unsure of.
         let repeated =
             usize::from(matches!(&self.request.input, Input::Correction(text) if text.trim().is_empty()));
         let answered =
             self.conversation.rounds.iter().rev().skip(repeated).filter(|round| round.reply().is_some());
-        let rounds: Vec<&Round> = answered.take(CORRECTIONS_IN_A_ROW).collect();
+        // A guest's or a forwarded request must not become part of a rule.
+        answered.take_while(|round| round.speaker >= Origin::Agent)
+    }
+
+    /// The request that a correction is about, and the latest reply to it.
+    async fn corrected_round(&self) -> Option<(Round, String)> {
+        let rounds: Vec<&Round> = self.answered_rounds().take(CORRECTIONS_IN_A_ROW).collect();
         let reply = rounds.first()?.reply()?.to_owned();
         for (index, round) in rounds.iter().enumerate() {
-            let previous = rounds
-                .get(index + 1)
-                .and_then(|earlier| Some(Exchange { ask: earlier.ask(), reply: earlier.reply()? }));
+            let previous = rounds.get(index + 1).copied().and_then(exchange);
             let reading =
                 self.agent.foundation.detector.read(Utterance { text: round.ask(), previous }, None).await;
             if !reading.is_some_and(|reading| reading.teaching == Teaching::Rule && reading.request.is_none())
@@ -236,7 +264,10 @@ impl Turn<'_> {
             prepared.prompt.brief.note = fill(include_str!("../../prompts/redo.md"), &[("words", words)]);
         }
         let request: Request = self.request_with(&prepared, &round.messages, &prepared.selection.shown);
-        let draft = self.agent.foundation.gateway.chat(self.call("learning"), &request, None).await?;
+        let draft = match lesson.mended.clone().filter(|_| self.info.small) {
+            Some(text) => Reply { text, ..Reply::default() },
+            None => self.agent.foundation.gateway.chat(self.call("learning"), &request, None).await?,
+        };
         self.report.record.usage += draft.usage;
         if draft.text.trim().is_empty() {
             return Err(AgentError::Invalid("the model gave an empty reply".to_owned()));

@@ -16,14 +16,14 @@ const MONTH: &str = r"(?<month>(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:i
 const DAY: &str = r"(?<day>\d{1,2})(?i:st|nd|rd|th)?";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Date {
+pub struct Date {
     pub year: Option<u32>,
     pub month: u32,
     pub day: u32,
 }
 
 #[derive(Debug)]
-pub(crate) struct WrittenDate {
+pub struct WrittenDate {
     pub span: Span,
     /// What it can mean: 01/02/2024 has two readings.
     pub readings: Vec<Date>,
@@ -37,7 +37,7 @@ impl WrittenDate {
     }
 }
 
-pub(crate) fn dates(prose: &str) -> Vec<WrittenDate> {
+pub fn dates(prose: &str) -> Vec<WrittenDate> {
     if !prose.contains(|c: char| c.is_ascii_digit() || c == '月') {
         return Vec::new();
     }

@@ -11,7 +11,8 @@ mod units;
 
 pub use clock::Clock;
 pub(crate) use clock::{WrittenTime, times};
-pub(crate) use date::{Date, MONTHS, WrittenDate, dates};
+pub(crate) use date::MONTHS;
+pub use date::{Date, WrittenDate, dates};
 pub use date_format::DateFormat;
 pub(crate) use measure::{Measure, is_close, measures};
 pub use number::Separator;

@@ -88,7 +88,12 @@ impl Reading<'_> {
         let is_name = is_pointed_at || !is_plain && !opens_sentence && word != word.to_uppercase();
         let is_meant =
             if self.rejected.is_some() { is_wrong_in_rejected(&recased) } else { is_name && case.is_some() };
-        (is_about_writing && is_meant).then(|| Term::new(&recased))
+        // A capital that only opens a sentence says nothing of the word.
+        let is_chosen = case.is_some()
+            || is_pointed_at
+            || !opens_sentence
+            || word.chars().skip(1).any(char::is_uppercase);
+        (is_about_writing && is_meant && is_chosen).then(|| Term::new(&recased))
     }
 }
 

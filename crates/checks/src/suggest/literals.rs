@@ -29,7 +29,7 @@ impl Reading<'_> {
             if self.is_explained(&span) || term.as_str().is_empty() {
                 continue;
             }
-            match (self.wish.stance(&span), place) {
+            match (self.stance_on_words(&span), place) {
                 (Stance::Wanted, Place::Opening) => self.checks.push(Check::StartsWith(vec![term])),
                 (Stance::Wanted, Place::Ending) => self.checks.push(Check::EndsWith(vec![term])),
                 (Stance::Wanted, Place::Address) => self.checks.push(Check::AddressAs(term)),
@@ -52,8 +52,8 @@ impl Reading<'_> {
         let text = self.wish.text;
         let cue = regex!(
             r"(?xi) (?<address> \b(?:call(?:ing)?|address(?:ing)?|refer\x20to)\x20me\b | \bmy\x20name\b | \bgo\x20by\b | 叫我 | 称呼我 | 喊我 )
-            | (?<opening> \b(?:start|begin|beginning|open|prefix|preface|lead|greet|top)(?:s|ing)?\b | 开头 | 开场 | 开始 | 句首 | 前先 | 最前面 | 前缀 )
-            | \b(?:end|clos(?:e|ing)|finish|sign|signature|signoff|append|conclude|bottom)(?:s|ing)?\b | 结尾 | 末尾 | 最后 | 结束 | 落款 | 署名 | 收尾"
+            | (?<opening> \b(?:start|begin|beginning|open|prefix|preface|lead|greet|top|in\x20front)(?:s|ing)?\b | 打头 | 起头 | 前面 | 开头 | 开场 | 开始 | 句首 | 前先 | 最前面 | 前缀 )
+            | \b(?:end|clos(?:e|ing)|finish|sign|signature|signoff|append|conclude|bottom)(?:s|ing)?\b | 结尾 | 末尾 | 最后 | 结束 | 落款 | 署名 | 收尾 | 句[末尾] | 文末 | 说完 | 答完"
         );
         let is_unquoted = |found: &::regex::Captures, offset: usize| {
             !self.wish.quotations.iter().any(|other| other.contains(&(offset + found.get_match().start())))
@@ -120,7 +120,7 @@ impl Reading<'_> {
                 Place::Ending,
                 regex!(r"(?i)\b(?:put|add|include|write|say) (?:an? )?(.+?) at the (?:very )?(?:end|bottom)"),
             ),
-            (Place::Opening, regex!(r"[以用]([^，。以用]+?)(?:来|作为|做)?开头")),
+            (Place::Opening, regex!(r"[以用]([^，。以用]+?)(?:来|作为|做)?[开打]头")),
             (Place::Ending, regex!(r"[以用]([^，。以用]+?)(?:来|作为|做)?(?:结尾|结束|收尾)")),
             (
                 Place::Opening,

@@ -8,7 +8,7 @@ use crate::format::Unit;
 use crate::length::count_words;
 use crate::pattern::regex;
 use crate::wish::{Mention, Stance, examples, figures, lengths, topic_mentions, unit_mentions};
-use crate::{Check, Layout, Schema, Units};
+use crate::{Check, Layout, Schema, Trigger, Units};
 
 /// However long the rejected reply was, a short one has no more words than this.
 const MOST_WORDS_IF_BRIEF: usize = 100;
@@ -21,9 +21,14 @@ impl Reading<'_> {
         let has_stated_length = mentions.iter().any(|mention| {
             !mention.is_relative && mention.wanted.iter().chain(&mention.unwanted).any(Check::is_upper_limit)
         });
-        for mention in mentions {
+        let reasons: Vec<bool> =
+            mentions.iter().map(|mention| self.is_only_a_reason(mention, &mentions)).collect();
+        for (mention, is_reason) in mentions.into_iter().zip(reasons) {
             let (checks, into) = match self.stance_on(&mention) {
-                _ if self.is_only_a_place(&mention) || mention.is_relative && has_stated_length => {
+                _ if is_reason
+                    || self.is_only_a_place(&mention)
+                    || mention.is_relative && has_stated_length =>
+                {
                     (Vec::new(), &mut wanted)
                 }
                 Stance::Wanted => (mention.wanted, &mut wanted),
@@ -40,12 +45,28 @@ impl Reading<'_> {
 
     /// Nobody brings up em dashes, of a reply that has them, except to be rid of them.
     fn stance_on(&self, mention: &Mention) -> Stance {
-        let is_grievance = mention.wanted.is_empty()
-            && !self.wish.is_governed(&mention.span)
-            && mention.unwanted.iter().any(|check| self.fails_rejected(check))
-            && !regex!(r"(?i)\b(?:like|love|fine|good|ok|okay|more|should|need)\b|喜欢|可以|多用")
-                .is_match(self.wish.text);
-        if is_grievance { Stance::Unwanted } else { self.wish.stance(&mention.span) }
+        let fails = |checks: &[Check]| checks.iter().any(|check| self.fails_rejected(check));
+        // "Comments go above the line" says how it should be, and refuses nothing.
+        let may_be_refused =
+            !self.wish.is_a_subject(&mention.span) && (mention.wanted.is_empty() || self.wish.is_negative());
+        self.stance_given(
+            &mention.span,
+            may_be_refused && fails(&mention.unwanted) && !fails(&mention.wanted),
+        )
+    }
+
+    /// Beside a fault that the reply has, a size or a format that nothing asks for is part of the
+    /// reason: "a heading on a one-line answer is silly".
+    fn is_only_a_reason(&self, mention: &Mention, all: &[Mention]) -> bool {
+        let is_found = |check: &Check| check.trigger() == Trigger::Presence && self.fails_rejected(check);
+        let is_a_demand = |check: &Check| {
+            matches!(check, Check::MaxLines(_) | Check::Json)
+                || *check == Check::RequireLayout(vec![Layout::Tables])
+        };
+        !self.wish.is_governed(&mention.span)
+            && mention.wanted.iter().any(is_a_demand)
+            && !mention.unwanted.iter().any(is_found)
+            && all.iter().any(|other| other.wanted.iter().chain(&other.unwanted).any(is_found))
     }
 
     fn mentions(&self) -> Vec<Mention> {
@@ -66,7 +87,12 @@ impl Reading<'_> {
                 .any(|quoted| overlap(quoted, &mention.span) && *quoted != mention.span)
         };
         named.retain(|mention| {
-            is_new(mention, &mentions) && !mention.is_attribute(text) && !is_quoted(mention)
+            let is_faulted = || {
+                !mention.wanted.iter().any(|check| matches!(check, Check::Language(_)))
+                    && mention.unwanted.iter().any(|check| self.fails_rejected(check))
+                    && self.wish.disapproves()
+            };
+            is_new(mention, &mentions) && (!mention.is_attribute(text) || is_faulted()) && !is_quoted(mention)
         });
         // An example beside "day first" is the more exact of the two.
         let is_date = |mention: &Mention| matches!(mention.wanted.first(), Some(Check::DateFormat(_)));
@@ -172,6 +198,10 @@ fn settles(stated: &Check, implied: &Check) -> bool {
             _,
             Check::Units(_) | Check::Language(_) | Check::Clock(_) | Check::Case(_) | Check::DecimalPlaces(_),
         ) => discriminant(stated) == discriminant(implied),
+        // Numbering takes the place of bullets.
+        (Check::RequireLayout(wanted), Check::ForbidLayout(refused)) => {
+            wanted == &[Layout::Numbered] && refused == &[Layout::Bullets]
+        }
         // "Commas in numbers" and "ISO, no slashes" are about figures, not about prose.
         (Check::DateFormat(_) | Check::ThousandsSeparator(_), Check::ForbidPunctuation(_)) => true,
         // "Two sentences, not five paragraphs."

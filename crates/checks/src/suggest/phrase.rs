@@ -59,7 +59,17 @@ pub(super) fn phrases(wish: &Wish) -> Vec<Phrase> {
             || is_contrasted();
         // In "refer to the firm as X, not Y", the firm is only the subject.
         let is_subject = has_refusal && opening.eq_ignore_ascii_case("refer to");
-        if may_be_term && is_led_up_to && !is_subject && quoted.is_empty() && !span.is_empty() {
+        // After a bare 不 comes a verb or an adjective.
+        let is_predicate = ["不", "没", "太"].contains(&opening)
+            && span.start == opener_span.end
+            && part(wish.text, &span).starts_with(is_han);
+        if may_be_term
+            && is_led_up_to
+            && !is_subject
+            && !is_predicate
+            && quoted.is_empty()
+            && !span.is_empty()
+        {
             phrases.push(phrase(span, frame));
         }
 

@@ -6,7 +6,7 @@ use ingrain_text::is_han;
 
 use super::Reading;
 use super::phrase::{Frame, Phrase, phrases};
-use crate::fault::{just_before, part};
+use crate::fault::{just_before, overlap, part};
 use crate::format::dates;
 use crate::layout::emoji;
 use crate::length::count_words;
@@ -23,6 +23,7 @@ impl Reading<'_> {
         self.explained.extend(dates(self.wish.text).into_iter().map(|date| date.span));
         let mut phrases = phrases(&self.wish);
         phrases.retain(|phrase| !self.is_explained(&phrase.span));
+        self.settle_by_reply(&mut phrases);
         let with = |stance| phrases.iter().filter(move |phrase| phrase.stance == stance);
         let name = self
             .checks
@@ -68,6 +69,12 @@ impl Reading<'_> {
                 Check::Forbid(self.with_inflections(term))
             });
         }
+        // Chinese has no capitals to tell a term from a clause, so only a contrast that the reply bears out does.
+        let is_borne_out =
+            self.rejected.is_none() || unwanted.iter().any(|(term, _)| self.is_in_rejected(term));
+        wanted.retain(|(term, phrase)| {
+            is_borne_out || phrase.frame == Frame::Quoted || !term.as_str().contains(is_han)
+        });
         for (term, _) in wanted {
             let rivals = rivals_of(&term)
                 .into_iter()
@@ -77,6 +84,51 @@ impl Reading<'_> {
             self.checks.extend(rivals);
             self.checks.push(Check::Require(vec![term]));
         }
+    }
+
+    /// Where no cue marks the unwanted words, they are those that the reply has.
+    fn settle_by_reply(&self, phrases: &mut Vec<Phrase>) {
+        let text = self.wish.text;
+        let is_found = |phrase: &Phrase| {
+            phrase.stance == Stance::Unwanted
+                && self.unwanted_term(phrase, true).is_some_and(|term| self.is_in_rejected(&term))
+        };
+        let is_marked = phrases.iter().any(is_found);
+        for phrase in phrases.iter_mut().filter(|phrase| phrase.frame == Frame::Quoted) {
+            phrase.stance = self.stance_on_words(&phrase.span);
+        }
+        if is_marked {
+            return;
+        }
+        if !phrases.iter().any(is_found) && !self.checks.iter().any(|check| self.fails_rejected(check)) {
+            let is_offered = |phrase: &Phrase| {
+                phrase.stance == Stance::Wanted
+                    && phrase.frame > Frame::Bare
+                    && !self.reply_has(part(text, &phrase.span))
+            };
+            let tools = || RIVALS.iter().flat_map(|group| group.iter()).map(|tool| Term::new(tool));
+            let outdone = tools().find(|tool| self.reply_has(tool.as_str()) && self.names_rival_of(tool));
+            let outdone = outdone.and_then(|tool| self.wish.folded.find(tool.folded()).next());
+            let outdone = outdone.filter(|span| self.stance_on_words(span) == Stance::Unwanted);
+            if let Some(span) = outdone.or_else(|| self.faulted_echo(phrases.iter().any(is_offered))) {
+                phrases.retain(|phrase| phrase.stance == Stance::Wanted && !overlap(&phrase.span, &span));
+                phrases.push(Phrase {
+                    span,
+                    frame: Frame::Quoted,
+                    stance: Stance::Unwanted,
+                    needs_substitute: false,
+                });
+            }
+        }
+        // In `"leverage" is just awful`, nothing is offered in its place.
+        if phrases.iter().any(is_found) {
+            phrases.retain(|phrase| phrase.frame > Frame::Bare);
+        }
+    }
+
+    /// Whether the owner names a tool for the same job, which the reply does not.
+    pub(super) fn names_rival_of(&self, tool: &Term) -> bool {
+        rivals_of(tool).iter().any(|rival| self.wish.folded.has(rival) && !self.reply_has(rival.as_str()))
     }
 
     fn is_in_rejected(&self, term: &Term) -> bool {
@@ -188,8 +240,9 @@ fn concrete(text: &str) -> Option<Term> {
         if let Some(latin) = regex!(r"[A-Za-z][ -~]*").find(text) {
             return concrete(latin.as_str());
         }
-        let is_vague =
-            is_common(text) || regex!(r"的|[那这]么|[很太多些]").is_match(text) || text.chars().count() > 6;
+        let is_vague = is_common(text)
+            || regex!(r"的|[那这]么|[很太多些]").is_match(text)
+            || !(2..=6).contains(&text.chars().count()) && text != "亲";
         return (!is_vague).then(|| Term::new(text));
     }
     let words: Vec<&str> = text.split_whitespace().collect();

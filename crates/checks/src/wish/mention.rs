@@ -1,7 +1,13 @@
+use ingrain_text::is_han;
+
 use crate::Check;
 use crate::fault::{Span, just_after, keep_longest};
 use crate::term::Folded;
 use crate::words::{FOLLOWERS, TAILS, topics};
+
+/// What follows 英文 where it is the language to speak, unlike in 英文名.
+const AFTER_A_LANGUAGE: &str =
+    "回答说写讲聊交沟跟和给来吧啊呀呢吗嘛了就即不太很我你看听都也还再解输版啦哦好行谢形";
 
 /// A place where a message names something that can be checked.
 #[derive(Debug, Default)]
@@ -24,6 +30,11 @@ impl Mention {
 
     /// Whether a doubtful word only describes the next, as in "Chinese food".
     pub fn is_attribute(&self, text: &str) -> bool {
+        let names_a_language =
+            self.is_other_language || matches!(self.wanted.first(), Some(Check::Language(_)));
+        if self.is_doubtful && names_a_language && just_after(text, self.span.end).starts_with(is_han) {
+            return !just_after(text, self.span.end).starts_with(|next| AFTER_A_LANGUAGE.contains(next));
+        }
         let rest = just_after(text, self.span.end).strip_prefix(' ').unwrap_or_default();
         let next = rest.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default().to_lowercase();
         self.is_doubtful

@@ -2,7 +2,7 @@
 
 use ingrain_text::is_han;
 
-use super::{quotations, word_before};
+use super::{literals, word_before};
 use crate::fault::{Span, after, keep_longest, overlap, part};
 use crate::length::count_words;
 use crate::pattern::regex;
@@ -47,7 +47,7 @@ impl Clause {
 
 impl<'a> Wish<'a> {
     pub fn read(text: &'a str) -> Self {
-        let (folded, quotations) = (Folded::new(text), quotations(text));
+        let (folded, quotations) = (Folded::new(text), literals(text));
         let mut cues = Vec::new();
         for (cue, phrases) in CUES {
             cues.extend(phrases.iter().flat_map(|phrase| folded.find(phrase)).map(|span| (span, *cue)));
@@ -75,7 +75,8 @@ impl<'a> Wish<'a> {
     pub fn stance(&self, span: &Span) -> Stance {
         let clause = self.clause_at(span.start);
         let rest = after(self.text, span.end).trim_start_matches(['"', '\'', '”', '’', '`', '」']);
-        let scope = regex!(r"^[^，。,不别用]{0,4}(?:的时候|时[，,不别要请用都]|[里中][，,面不别的要])");
+        let scope =
+            regex!(r"^[^，。,不别用]{0,4}(?:的时候|时[，,不别要请用都]|[里中](?:[，,。面不别的要]|$))");
         match clause.governor {
             Some(Cue::Scope) => Stance::Aside,
             _ if scope.is_match(rest) => Stance::Aside,
@@ -93,6 +94,14 @@ impl<'a> Wish<'a> {
     /// Whether any word before `span` in its clause says what to do with it.
     pub fn is_governed(&self, span: &Span) -> bool {
         self.clause_at(span.start).governor.is_some()
+    }
+
+    /// Whether an order or a liking governs `span`. "Just" and "only" give neither.
+    pub fn asks_for(&self, span: &Span) -> bool {
+        let is_weak =
+            |(cue, _): &(Span, Cue)| ["just", "only", "是", "but", "但"].contains(&part(self.text, cue));
+        matches!(self.clause_at(span.start).governor, Some(Cue::Verb | Cue::Want | Cue::Prefer))
+            && !self.cues.iter().rfind(|(cue, _)| cue.end <= span.start).is_some_and(is_weak)
     }
 
     /// The stretch between the punctuation on either side of `span`.

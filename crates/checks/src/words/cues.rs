@@ -56,12 +56,12 @@ pub(crate) const CUES: &[(Cue, &[&str])] = &[
     (Cue::Complaint, &[
         "why", "what's with", "whats with", "you keep", "u keep", "you're still", "you still", "you used", "you wrote",
         "you said", "you gave", "you put", "you added", "you called", "you're using", "you are using", "you always",
-        "you just used", "you replied", "you answered", "you started", "you ended", "为什么", "为啥", "干嘛", "怎么又", "怎么还",
+        "you just used", "you say", "nobody says", "no one says", "do you have to", "must you", "哪来的", "谁让你", "you replied", "you answered", "you started", "you ended", "为什么", "为啥", "干嘛", "怎么又", "怎么还",
         "怎么老", "怎么总", "怎么用", "你又", "又用", "又是", "你老是", "你总是", "你用了", "你写了", "你写的是",
     ]),
     (Cue::Want, &[
         "don't forget", "dont forget", "do not forget", "never forget", "you forgot", "you didn't", "you didnt",
-        "you did not", "you left out", "you missed", "why not", "why don't you", "why can't you", "where's", "where is",
+        "you did not", "you dropped", "read without", "follow without", "少了", "漏了", "别漏", "you left out", "you missed", "why not", "why don't you", "why can't you", "where's", "where is",
         "where are", "missing", "make sure", "remember to", "should be", "i want", "i'd like",  "don't mind",
         "don't be afraid to", "don't hesitate to", "can't you", "but", "instead", "别忘", "不要忘", "忘了", "不能少", "你没",
         "怎么没", "怎么不", "记得", "务必", "必须", "一定要", "应该", "而是", "而要", "但", "改用", "换用", "改成", "换成", "改为",
@@ -80,8 +80,8 @@ pub(crate) const CUES: &[(Cue, &[&str])] = &[
     (Cue::Or, &["or", "、", "或", "或者"]),
     (Cue::Inert, &[
         "such as", "ask if", "asking if", "ask me if", "asking me if", "know if",
-        "it when", "like when", "no matter", "not only", "full stop", "line break", "特别", "区别", "别的", "分别", "级别", "类别",
-        "识别", "性别", "别人", "别名", "个别", "不错", "不过", "不然", "不管", "不论", "不同", "不少", "不好意思", "不对", "没问题",
+        "could you", "can you", "would you", "will you", "it when", "like when", "no matter", "not only", "full stop", "line break", "特别", "区别", "别的", "分别", "级别", "类别",
+        "识别", "性别", "别人", "别名", "个别", "不错", "不过", "不然", "不管", "不论", "不同", "不少", "不好意思", "不了", "不香", "不对", "没问题",
         "没错", "用户", "费用", "应用", "引用", "作用", "用语", "说明", "小说", "大写", "小写", "缩写", "简写", "拼写", "重要", "摘要",
         "需要", "简要", "主要", "要点", "总是", "老是", "还是", "但是", "跟我", "和我", "太阳",
     ]),

@@ -37,6 +37,7 @@
   unwanted:
     - not_starts_with: [Sure, Certainly, Of course, Absolutely, Great question, Good question, Happy to, "I'd be happy",
         Okay, Here is, "Here's", Here are, 好的, 当然, 没问题, 好问题, 很高兴]
+    - not_ends_with: [let me know, feel free, hope this helps, hope that helps, 随时告诉我, 有所帮助, 对你有帮助, 对您有帮助]
 - about: [flattery, flatter, flattering, compliment, compliments, complimenting, praise, praising, sycophantic,
           sucking up, 拍马屁, 夸我, 奉承, 恭维]
   unwanted:

@@ -1,6 +1,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod content;
+mod grounds;
 mod mend;
 mod properties;
 mod suggest;

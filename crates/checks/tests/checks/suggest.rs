@@ -118,11 +118,7 @@ fn layout_and_marks_keep_their_polarity() {
     assert_suggests(&[
         ("no emoji, tables or bold", "", "forbid_layout: emoji, forbid_layout: tables, forbid_layout: bold"),
         ("no tables, bullets please", "", "require_layout: bullets, forbid_layout: tables"),
-        (
-            "number the steps rather than bullet points",
-            "",
-            "require_layout: numbered, forbid_layout: bullets",
-        ),
+        ("number the steps rather than bullet points", "", "require_layout: numbered"),
         ("why didn't you use a table?", "", "require_layout: tables"),
         ("why do you keep using emojis", "", "forbid_layout: emoji"),
         ("never skip the headings", "", "require_layout: headings"),

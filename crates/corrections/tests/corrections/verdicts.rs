@@ -94,3 +94,31 @@ fn a_certain_correction_is_only_sorted_and_trimmed() {
         );
     }
 }
+
+#[test]
+fn the_same_words_correct_one_reply_and_not_another() {
+    for (text, at_fault, harmless) in [
+        ("My thermostat is in Celsius.", "Set it to 68°F.", "Set it low."),
+        ("我的秤只显示公斤", "大约 4 磅。", "不太重。"),
+        ("\"Reach out\" makes me cringe", "Reach out to them.", "Write to them."),
+    ] {
+        let is_a_rule = |reply| {
+            read(text, Some(Exchange { ask: "What now?", reply })).is_some_and(|it| {
+                (it.teaching, it.certainty, it.corrects_reply) == (Teaching::Rule, Certainty::Sure, true)
+            })
+        };
+        assert_eq!((is_a_rule(at_fault), is_a_rule(harmless)), (true, false), "{text}");
+    }
+}
+
+#[test]
+fn asking_about_the_replys_words_corrects_nothing() {
+    let previous = Some(Exchange { ask: "How far?", reply: "It is 9 miles, as the crow flies." });
+    for text in [
+        "What do you mean by \"as the crow flies\"?",
+        "Why do the British still use miles?",
+        "This time in km",
+    ] {
+        assert_eq!(read(text, previous), None, "{text}");
+    }
+}

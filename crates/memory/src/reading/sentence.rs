@@ -1,6 +1,7 @@
 //! Cutting text into sentences, and finding phrases in them.
 
-use ingrain_text::{fold, is_han};
+pub use ingrain_corrections::listed::{comparable, find, has_any, is_among, starts_with_any};
+use ingrain_text::is_han;
 
 use super::gist::keywords;
 
@@ -14,35 +15,6 @@ const PLEASANTRIES: &str = "good|great|nice|cool|fine|sure|right|alright|got|get
     afternoon|lol|haha|hmm|yep|yup|nope|k|thx|welcom|sorri|perfect|awesom|understood|understand|sound|cheer|later|\
     go|continu|note|done|well|problem|glad|help|lot|forgotten|forget|\
     哈|行|早|晚|安|上|再|见|明|白|收|到|知|道|嗨|拜|错|棒|客|气|继|续|啦|辛|苦|多|感";
-
-/// The form in which phrases are looked for: case, width and spacing do not matter.
-pub fn comparable(text: &str) -> String {
-    fold(text).replace('’', "'").split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// Where `phrase` stands in `text` and is no part of a longer word. Both are [`comparable`].
-pub fn find(text: &str, phrase: &str) -> Option<usize> {
-    let in_word = |c: char| c.is_alphanumeric() && !is_han(c);
-    let stands_alone = |&at: &usize| {
-        let (before, after) = (text.split_at(at).0, text.split_at(at + phrase.len()).1);
-        !(phrase.starts_with(in_word) && before.ends_with(in_word)
-            || phrase.ends_with(in_word) && after.starts_with(in_word))
-    };
-    text.match_indices(phrase).map(|(at, _)| at).find(stands_alone)
-}
-
-/// `phrases` are separated by `|`.
-pub fn has_any(text: &str, phrases: &str) -> bool {
-    phrases.split('|').any(|phrase| find(text, phrase).is_some())
-}
-
-pub fn starts_with_any(text: &str, phrases: &str) -> bool {
-    phrases.split('|').any(|phrase| text.starts_with(phrase) && find(text, phrase) == Some(0))
-}
-
-pub fn is_among(word: &str, words: &str) -> bool {
-    words.split('|').any(|known| known == word)
-}
 
 /// Each as it was typed, with its stop.
 pub fn sentences(text: &str) -> Vec<&str> {

@@ -45,6 +45,12 @@ impl Event for HealthPassed {
 }
 
 impl Rulebook {
+    /// What a pass would find, without journalling one.
+    pub async fn health(&self) -> Result<Health, StoreError> {
+        let (set, courses) = self.with_courses(&*self.files.snapshot().await?).await?;
+        Ok(Health::of(&set, &courses, self.store.now()))
+    }
+
     pub async fn health_pass(&self) -> Result<Health, StoreError> {
         let _one_at_a_time = self.writing.lock().await;
         let (set, courses) = self.with_courses(&*self.files.snapshot().await?).await?;

@@ -236,3 +236,67 @@ async fn a_check_that_the_corrected_reply_passes_is_not_taken_the_wrong_way_roun
         world.service.rules("main").await.unwrap().0[0].checks.iter().all(|check| !check.contains("not"))
     );
 }
+
+async fn with_a_small_model() -> World {
+    let world = World::new("[agents.main]\nmemory = false\nconfidence = false").await;
+    world.write("main/SOUL.md", "model: tiny/one\n\nBe helpful.");
+    world
+}
+
+#[tokio::test]
+async fn what_code_can_mend_costs_a_small_model_no_call_and_no_room() {
+    let world = with_a_small_model().await;
+    world.exchange("a", "How hot for scones?", "Bake at 400°F.").await;
+    assert_eq!(world.say("a", "My stove is in Celsius.").await.reply, "Bake at 204°C.");
+    assert_eq!(world.exchange("b", "And pizza?", "Use 500°F.").await.reply, "Use 260°C.");
+    assert!(!world.last_prompt().contains("stove"));
+    world.model.assert_clean();
+}
+
+#[tokio::test]
+async fn a_check_outlives_a_small_models_failure_to_meet_it() {
+    let world = with_a_small_model().await;
+    world.model.respond_with(|_| Some(Answer::text("Run `maven package`.")));
+    world.say("a", "How do I build it?").await;
+    world.say("a", "Never use maven, we use gradle.").await;
+    assert!(world.service.rules("main").await.unwrap().0[0].checks.join(" ").contains("maven"));
+}
+
+#[tokio::test]
+async fn a_draft_that_answers_the_example_is_written_again_without_it() {
+    let world = with_a_small_model().await;
+    let rule = "---\nwhen: asked for a packing list\nexample:\n  ask: Packing list for Iceland\n  reply: For Iceland, take wool.\n---\nPack light.";
+    world.write("main/rules/experience/light.md", rule);
+    world.model.push(Answer::text("For Iceland, take wool and boots."));
+    let report = world.exchange("a", "Packing list for Egypt", "For Egypt, take linen.").await;
+    assert_eq!(report.reply, "For Egypt, take linen.");
+    assert!(!world.last_prompt().contains("Iceland"));
+}
+
+#[tokio::test]
+async fn a_rule_of_tone_stays_out_of_a_small_models_request_and_its_other_language() {
+    let world = with_a_small_model().await;
+    world.write(
+        "main/rules/experience/warm.md",
+        "---\nexample: {ask: Hello, reply: Hello dear.}\n---\nBe warm.",
+    );
+    world.write("main/rules/experience/calm.md", "语气平和一些。");
+    world.exchange("a", "Who wrote Emma?", "Austen.").await;
+    let messages = world.last_request()["messages"].as_array().unwrap().clone();
+    assert_eq!((messages.len(), &messages[1]["content"]), (2, &json!("Who wrote Emma?")));
+    assert!(world.last_prompt().contains("Be warm.") && !world.last_prompt().contains("平和"));
+}
+
+#[tokio::test]
+async fn a_capable_model_is_asked_about_a_hint_and_the_owner_is_not() {
+    let world = World::new("").await;
+    let hint = "Jargon gives my readers trouble.";
+    world.exchange("a", "What is RAM?", "Volatile random-access storage.").await;
+    world.model.push(reading(json!({"kind": "unclear"})));
+    assert_eq!(notices(&world.exchange("a", hint, "I see.").await), [""; 0]);
+    world.exchange("b", "What is RAM?", "Volatile random-access storage.").await;
+    world.model.push(reading(json!({"text": "Use everyday words.", "corrects_reply": true})));
+    world.exchange("b", hint, "Short-term memory.").await;
+    assert_eq!(world.rule_texts().await, ["Use everyday words."]);
+    world.model.assert_clean();
+}
