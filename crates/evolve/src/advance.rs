@@ -7,7 +7,7 @@ use ingrain_text::{Language, preview, say};
 use crate::apply::Move;
 use crate::evolution::{DAY, Result};
 use crate::experience::Lived;
-use crate::{Debate, Evolution, EvolveError, Level, Proposal, Ruling, Source, Stage, Step, Verdict};
+use crate::{Evolution, EvolveError, Level, Proposal, Ruling, Source, Stage, Step, Verdict};
 
 const SELF_MADE_A_DAY: usize = 5;
 const REQUESTS_A_DAY: usize = 2;
@@ -103,7 +103,13 @@ impl Evolution {
             Stage::Tried => Some(Move::Take(Step::Debated { debate: self.debate(proposal).await? })),
             // The owner asked for this one, and hears the council's doubts with it.
             Stage::Debated if proposal.idea.source == Source::Discussion => Some(Move::Ask),
-            Stage::Debated => match proposal.debate().and_then(|debate| objection(debate, self.language())) {
+            Stage::Debated
+                if proposal.awaits_revision()
+                    && self.store().now().duration_since(proposal.at) < DAY * DAYS_TO_FINISH =>
+            {
+                None
+            }
+            Stage::Debated => match proposal.objection(self.language()) {
                 Some(reason) => Some(Move::End(Stage::Dropped, reason)),
                 None => take_one(&mut room.requests).then_some(Move::Ask),
             },
@@ -153,21 +159,25 @@ fn has_failed_its_trial(proposal: &Proposal, small_architect: bool) -> bool {
     // Tuning is not worth the owner's time unless it is shown to help.
     let needs_proof = proposal.level < Level::MEANING || source == Source::Tuning;
     let scored = trial.pairs.iter().filter(|pair| pair.succeeded.is_some()).count();
-    let is_idle =
-        source == Source::Architect && (scored >= TELLING_PAIRS || small_architect) && wins <= losses;
+    let is_idle = matches!(source, Source::Architect | Source::Revision)
+        && (scored >= TELLING_PAIRS || small_architect)
+        && wins <= losses;
     losses > wins || is_idle || (needs_proof && !is_proven)
 }
 
-fn objection(debate: &Debate, language: Language) -> Option<String> {
-    let reason = preview(&debate.reason, 300);
-    Some(match debate.ruling {
-        Some(Ruling::Pass) => return None,
-        Some(Ruling::Revise) => {
-            say!(language, "the council wants it revised: {reason}", "评议会要求修改：{reason}")
-        }
-        Some(Ruling::Reject) => {
-            say!(language, "the council rejected it: {reason}", "评议会否决了它：{reason}")
-        }
-        None => say!(language, "the council's ruling could not be read", "评议会的裁定无法解读"),
-    })
+impl Proposal {
+    pub(crate) fn objection(&self, language: Language) -> Option<String> {
+        let debate = self.debate()?;
+        let reason = preview(&debate.reason, 300);
+        Some(match debate.ruling {
+            Some(Ruling::Pass) => return None,
+            Some(Ruling::Revise) => {
+                say!(language, "the council wants it revised: {reason}", "评议会要求修改：{reason}")
+            }
+            Some(Ruling::Reject) => {
+                say!(language, "the council rejected it: {reason}", "评议会否决了它：{reason}")
+            }
+            None => say!(language, "the council's ruling could not be read", "评议会的裁定无法解读"),
+        })
+    }
 }

@@ -10,6 +10,7 @@ use crate::edit::fingerprint;
 use crate::evolution::{DAY, Result};
 use crate::experience::Lived;
 use crate::item::Item;
+use crate::shape::shape_rule;
 use crate::{Evolution, Idea, Proposal, Signal, Source, Stage};
 
 const IDEAS_A_ROUND: usize = 3;
@@ -91,13 +92,15 @@ impl Evolution {
         let today = reflections.iter().filter(|reflection| reflection.at > self.store().now() - DAY).count();
         // One idea is settled before the next, or a trial would not be of the agent as it is.
         let is_busy = proposals.iter().any(|it| {
-            it.idea.source == Source::Architect && it.stage.is_open() && it.stage != Stage::OnProbation
+            matches!(it.idea.source, Source::Architect | Source::Revision)
+                && it.stage.is_open()
+                && it.stage != Stage::OnProbation
         });
         if evidence.is_empty() || is_busy || today >= CONSULTATIONS_A_DAY {
             return Ok(());
         }
 
-        let advice = self.advice(&signals, &evidence, proposals).await?.unwrap_or_default();
+        let advice = self.advice(&signals, &evidence, lived, proposals).await?.unwrap_or_default();
         let origin = evidence.iter().map(|turn| turn.origin).min().unwrap_or(Origin::Agent);
         let turns: Vec<String> = evidence.iter().map(|turn| turn.turn.clone()).collect();
         let mut made = Vec::new();
@@ -135,6 +138,7 @@ impl Evolution {
         &self,
         signals: &[Signal],
         evidence: &[&Lived],
+        lived: &[Lived],
         proposals: &[Proposal],
     ) -> Result<Option<Advice>> {
         let lessons =
@@ -143,7 +147,16 @@ impl Evolution {
         let lessons = lessons.filter(|it| it.idea.origin >= Origin::Agent);
         let lessons: Vec<String> =
             lessons.filter_map(Proposal::report).take(LESSONS_READ).map(str::to_owned).collect();
+        // A capable model sees the shape for itself, and more besides.
         if self.light_model().await?.is_small {
+            let is_new = |item: &Item| proposals.iter().all(|known| known.idea.summary != item.summary());
+            if let Some(item) = shape_rule(evidence, lived, self.language()).filter(is_new) {
+                return Ok(Some(Advice {
+                    explanation: item.problem.clone(),
+                    proposals: vec![item],
+                    ..Advice::default()
+                }));
+            }
             let cases: Vec<String> = evidence.iter().take(3).map(|turn| turn.account(350)).collect();
             let advice: Option<SimpleAdvice> = self
                 .ask("reflection", include_str!("../prompts/architect_small.md"), cases.join("\n\n"))

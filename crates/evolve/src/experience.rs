@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use ingrain_agent::{AgentError, Case, Corrected, Outcome, TurnRecord, paired};
+use ingrain_corrections::listed::{comparable, has_any};
 use ingrain_examples::gives_answer;
-use ingrain_memory::Said;
+use ingrain_memory::{Preceded, Said};
 use ingrain_model::Message;
-use ingrain_text::{Origin, fold, preview};
+use ingrain_text::{Origin, preview};
 use jiff::Timestamp;
 
 use crate::evolution::Result;
@@ -18,8 +19,8 @@ const MEMORIES_LOOKED_UP: usize = 100;
 const HISTORY: usize = 12;
 
 /// Failures that pass, and that the agent could not have helped.
-const OF_THE_ENVIRONMENT: &str = "not installed|command not found|no such host|timed out|was stopped after|connection|\
-    unreachable|temporar|unavailable|too many requests|rate limit|no space left|waits for the owner|未安装|超时";
+const OF_THE_ENVIRONMENT: &str = "not installed|command not found|no such host|timed out|was stopped after|connection|connectionerror|connectionrefusederror|\
+    unreachable|temporary|temporarily|unavailable|too many requests|rate limit|rate limited|no space left|waits for the owner|未安装|超时";
 
 pub(crate) struct Lived {
     pub turn: String,
@@ -92,8 +93,7 @@ impl Lived {
 }
 
 fn is_of_the_environment(failure: &str) -> bool {
-    let failure = fold(failure);
-    OF_THE_ENVIRONMENT.split('|').any(|phrase| failure.contains(phrase))
+    has_any(&comparable(failure), OF_THE_ENVIRONMENT)
 }
 
 impl Evolution {
@@ -113,6 +113,8 @@ impl Evolution {
             .filter_map(|event| event.subject)
             .collect();
         let feedback = events().limit(2 * TURNS).fetch::<Feedback>().await?;
+        let preceded = events().limit(TURNS).fetch::<Preceded>().await?;
+        let mut preceded: HashMap<_, _> = preceded.into_iter().map(|it| (it.subject.clone(), it)).collect();
         let mut conversations: HashMap<String, Vec<_>> = HashMap::new();
         for said in events().limit(20 * TURNS).fetch::<Said>().await?.into_iter().rev() {
             conversations.entry(said.conversation.clone().unwrap_or_default()).or_default().push(said);
@@ -148,7 +150,12 @@ impl Evolution {
                 .iter()
                 .skip(earlier.len().saturating_sub(HISTORY))
                 .map(|said| said.event.message.clone());
-            let history = history.skip_while(|message| !matches!(message, Message::User { .. })).collect();
+            let clients = preceded.remove(&turn.subject);
+            let trusted = clients.as_ref().map_or(Origin::Agent, |clients| clients.origin);
+            let history: Vec<Message> =
+                clients.map_or_else(|| history.collect(), |clients| clients.event.messages);
+            let history =
+                history.into_iter().skip_while(|message| !matches!(message, Message::User { .. })).collect();
             let id = turn.subject.clone().unwrap_or_default();
             let given = || {
                 feedback
@@ -173,7 +180,7 @@ impl Evolution {
                 carried_on: rest
                     .iter()
                     .any(|said| said.subject != turn.subject && said.origin == Origin::Owner),
-                origin: upto.map(|said| said.origin).fold(Origin::Agent, Origin::min),
+                origin: upto.map(|said| said.origin).fold(trusted, Origin::min),
                 turn: id,
                 at: turn.at,
                 record: turn.event,

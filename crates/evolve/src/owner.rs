@@ -124,7 +124,7 @@ impl Evolution {
     }
 
     async fn revise(&self, old: &Proposal, item: &Item) -> Result<Option<Proposal>> {
-        let mut proposals = self.proposals().await?;
+        let mut proposals = self.current_proposals().await?;
         let (evidence, origin) = (old.idea.evidence.clone(), old.idea.origin);
         let Some(id) = self.propose_item(item, Source::Discussion, evidence, origin, &mut proposals).await?
         else {

@@ -8,8 +8,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::edit::fingerprint;
-use crate::evolution::Result;
+use crate::evolution::{DAY, Result};
 use crate::{Debate, Evolution, EvolveError, FileEdit, Level, Tally, Trial, Verdict, level_of};
+
+const DAYS_REMEMBERED: i32 = 90;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -23,6 +25,8 @@ pub enum Source {
     Checking,
     Skill,
     Discussion,
+    /// The architect's answer to a council that ruled "revise".
+    Revision,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,9 +43,11 @@ pub struct Idea {
 }
 
 impl Idea {
-    /// What the owner asked to see, and a check that would bind their rule, are theirs to approve.
+    /// What the owner asked to see, what the council has doubted, and a check that would bind the
+    /// owner's rule, are theirs to approve.
     fn level(&self, trial: Verdict) -> Level {
-        let is_for_the_owner = matches!(self.source, Source::Discussion | Source::Checking);
+        let is_for_the_owner =
+            matches!(self.source, Source::Discussion | Source::Revision | Source::Checking);
         let floor = if is_for_the_owner { Level::MEANING } else { Level::WORDING };
         level_of(&self.edits, trial, self.origin >= Origin::Agent).max(floor)
     }
@@ -107,7 +113,7 @@ pub enum Stage {
     Rejected,
     /// One of its files has changed since it was tried.
     Stale,
-    /// A discussion gave a revised one.
+    /// A discussion or the council gave a revised one.
     Revised,
 }
 
@@ -214,6 +220,17 @@ impl Evolution {
     /// Oldest first.
     pub async fn proposals(&self) -> Result<Vec<Proposal>> {
         Self::proposals_in(self.events()).await
+    }
+
+    /// All that are open, and the closed ones that are recent enough to be learned from.
+    pub(crate) async fn current_proposals(&self) -> Result<Vec<Proposal>> {
+        match self.settled_until().await? {
+            Some(until) => {
+                Self::proposals_in(self.events().since(until.min(self.store().now() - DAY * DAYS_REMEMBERED)))
+                    .await
+            }
+            None => self.proposals().await,
+        }
     }
 
     async fn proposals_in(events: Events) -> Result<Vec<Proposal>> {

@@ -24,7 +24,7 @@ impl Evolution {
         self.spent.store(0, Ordering::Relaxed);
         self.begin_round().await?;
         let lived = self.experience().await?;
-        let mut proposals = self.proposals().await?;
+        let mut proposals = self.current_proposals().await?;
         let known_steps: Vec<usize> = proposals.iter().map(|proposal| proposal.steps.len()).collect();
         let mut outcomes = Vec::new();
 
@@ -45,6 +45,8 @@ impl Evolution {
         for proposal in proposals.iter_mut().skip(known_steps.len()) {
             outcomes.push(self.advance(proposal, &lived, &mut room).await);
         }
+        // Its trial waits for the next round, which has fresh turns.
+        outcomes.push(self.revise_for_council(&mut proposals).await);
 
         if outcomes.iter().all(Result::is_ok) {
             self.finish_round(&lived, &proposals).await?;

@@ -90,6 +90,7 @@ impl Evolution {
             let is_fresh = |turn: &&Lived| {
                 // Turns in which it broke are taken too: leaving them out would let no rule lose.
                 turn.record.rules.contains(&rule.id)
+                    && turn.record.is_replayable()
                     && turn.at > changed_at.max(now - DAY)
                     && samples.iter().all(|sample| sample.turn != turn.turn)
             };

@@ -37,6 +37,9 @@ impl Event for RoundBegun {
 struct RoundFinished {
     /// When there will be work even without news.
     next: Option<Timestamp>,
+    /// No proposal from before this was still open.
+    #[serde(default)]
+    settled_until: Option<Timestamp>,
 }
 
 impl Event for RoundFinished {
@@ -65,6 +68,10 @@ impl Evolution {
         Ok(finished.is_none_or(|finished| finished.event.next.is_some_and(|next| next <= now)))
     }
 
+    pub(crate) async fn settled_until(&self) -> Result<Option<Timestamp>> {
+        Ok(self.latest::<RoundFinished>().await?.and_then(|finished| finished.event.settled_until))
+    }
+
     pub(crate) async fn begin_round(&self) -> Result<()> {
         Ok(self.store().append(vec![self.entry(&RoundBegun {})]).await.map(drop)?)
     }
@@ -84,6 +91,8 @@ impl Evolution {
         let tending = self.next_tending().await?.filter(|_| is_in_use);
         let observation = self.next_observation(lived).await?;
         let next = moves.chain([reflection, tending, observation].into_iter().flatten()).min();
-        Ok(self.store().append(vec![self.entry(&RoundFinished { next })]).await.map(drop)?)
+        let open = proposals.iter().filter(|proposal| proposal.stage.is_open());
+        let settled_until = open.map(|proposal| proposal.at).chain([now]).min();
+        Ok(self.store().append(vec![self.entry(&RoundFinished { next, settled_until })]).await.map(drop)?)
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use ingrain_agent::Outcome;
+use ingrain_corrections::listed::{comparable, has_any};
 use ingrain_store::Event;
-use ingrain_text::fold;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -106,7 +106,7 @@ fn signals(lived: &[Lived], now: Timestamp) -> Vec<Signal> {
 fn faults(turn: &Lived, costly: u64) -> Vec<(SignalClass, String)> {
     let mut faults = Vec::new();
     let mut note = |class, what: &str| faults.push((class, what.to_owned()));
-    let opening = fold(ingrain_text::truncate(&turn.reply, 120)).replace('’', "'");
+    let opening = comparable(ingrain_text::truncate(&turn.reply, 120));
     if turn.corrected {
         note(SignalClass::Preference, "the owner corrected the reply");
     } else if turn.was_unlucky() {
@@ -117,7 +117,7 @@ fn faults(turn: &Lived, costly: u64) -> Vec<(SignalClass, String)> {
         note(SignalClass::Error, "the owner rated the reply down");
     } else if matches!(turn.record.outcome, Outcome::Incomplete { .. }) {
         note(SignalClass::Error, "the task was left unfinished");
-    } else if CANNOT.split('|').any(|phrase| opening.contains(phrase)) {
+    } else if has_any(&opening, CANNOT) {
         note(SignalClass::SkillGap, "the request could not be served");
     }
     if turn.record.usage.total() >= costly {

@@ -154,7 +154,7 @@ impl Evolution {
             let roles = done.iter().map(|pair| pair.role).chain(subjects.iter().map(|subject| subject.role));
             roles.filter(|taken| *taken == role).count()
         };
-        for turn in lived.iter().rev().take(TURNS_SEARCHED) {
+        for turn in lived.iter().rev().filter(|turn| turn.record.is_replayable()).take(TURNS_SEARCHED) {
             if !seen.insert(quoted(&turn.case.ask)) {
                 continue;
             }

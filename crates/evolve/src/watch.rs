@@ -99,7 +99,7 @@ impl Evolution {
         // Another model's turns say nothing of this one, so a change of model starts the evidence again.
         let (later, earlier): (Vec<&Lived>, Vec<&Lived>) = lived
             .iter()
-            .filter(|turn| turn.record.model == sides.with.persona.model)
+            .filter(|turn| turn.record.model == sides.with.persona.model || !turn.record.is_replayable())
             .filter(|turn| !proposal.idea.evidence.contains(&turn.turn))
             .partition(|turn| turn.at >= applied_at);
         let mut since = Vec::new();
@@ -128,7 +128,10 @@ impl Evolution {
     ) -> Result<()> {
         let model = sides.with.persona.model.clone();
         let (earlier, seen) = replayed_so_far(proposal, &model);
-        let fresh = since.iter().filter(|turn| !seen.contains(&turn.turn)).take(REPLAYS_A_LOOK);
+        let fresh = since
+            .iter()
+            .filter(|turn| turn.record.is_replayable() && !seen.contains(&turn.turn))
+            .take(REPLAYS_A_LOOK);
         let fresh: Vec<Subject> = fresh.map(|turn| Subject::of(Role::Target, turn)).collect();
         if fresh.is_empty() {
             return Ok(());

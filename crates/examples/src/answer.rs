@@ -75,7 +75,8 @@ fn polarity(word: &str) -> Option<bool> {
     (YES.contains(&word) || NO.contains(&word)).then(|| YES.contains(&word))
 }
 
-fn opening_polarity(stated: &str) -> Option<bool> {
+/// The yes or no with which a folded text opens.
+pub fn opening_polarity(stated: &str) -> Option<bool> {
     polarity(stated.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty())?)
 }
 

@@ -12,8 +12,9 @@ mod recall;
 mod record;
 mod shelved;
 
-pub use answer::gives_answer;
+pub use answer::{gives_answer, opening_polarity};
 pub use example::Example;
 pub use examples::{Examples, Expectation, Keeping, MAX_EXAMPLE_BYTES};
+pub use numbers::{Number, written_numbers};
 pub use recall::{Offered, Recall, Situation};
 pub use record::Use;

@@ -1,5 +1,6 @@
 //! Numbers as people write them: `1,200.50`, `-$3`, `12%`, `1.2 million`, `3万`, `forty-two`, `十二`.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -15,16 +16,16 @@ static FIGURES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x) (?<minus> (?:^|[^0-9a-z)]) [-−] | 负)? [$€£¥]?
           (?<digits> (?: [0-9]{1,3} (?:,[0-9]{3})+ | [0-9]+ ) (?:\.[0-9]+)? | \B\.[0-9]+ )
-          \x20? (?<scale> % | percent | thousand | million | billion | 万 | 亿)?",
+          \x20? (?<scale> % | percent | thousand | k\b | million | billion | 万 | 亿)?",
     )
 });
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Number {
-    value: f64,
+pub struct Number {
+    pub value: f64,
     /// What its last written decimal is worth; 0 for a whole number, which is exact.
     precision: f64,
-    is_percentage: bool,
+    pub is_percentage: bool,
 }
 
 impl Number {
@@ -41,7 +42,7 @@ impl Number {
         let digits = found["digits"].replace(',', "");
         let suffix = found.name("scale").map_or("", |scale| scale.as_str());
         let scale = match suffix {
-            "thousand" => 1e3,
+            "thousand" | "k" => 1e3,
             "万" => 1e4,
             "million" => 1e6,
             "亿" => 1e8,
@@ -71,35 +72,69 @@ impl Number {
 }
 
 /// In order. Words count only where the folded `text` has no figures.
-pub(crate) fn numbers(text: &str) -> Vec<Number> {
-    let in_figures = figures(text);
+pub fn written_numbers(text: &str) -> Vec<(Range<usize>, Number)> {
+    static SPELLED: LazyLock<Regex> = LazyLock::new(|| {
+        let small = format!("{TENS} {UNITS}").replace(' ', "|");
+        let scale = "hundred|thousand|million|billion";
+        pattern(&format!(
+            r"(?<english>\b(?:{small}|a (?:{scale}))\b(?:[ -](?:{small}|(?:{scale})(?: and (?:{small}))?)\b)*)(?<percent> percent)?|(?<share>百分之)?(?<chinese>[{HAN_DIGITS}两十百千][{HAN_DIGITS}两十百千万亿]*)"
+        ))
+    });
+    let in_figures = FIGURES.captures_iter(text);
+    let in_figures: Vec<_> = in_figures
+        .filter_map(|found| {
+            Some((found.name("digits")?.start()..found.get_match().end(), Number::read(&found)?))
+        })
+        .collect();
     if !in_figures.is_empty() {
         return in_figures;
     }
-    let english = text.split(|c: char| !c.is_ascii_alphabetic() && c != '-').filter_map(english_number);
-    let chinese =
-        text.split(|c| !HAN_DIGITS.contains(c) && !"两十百千".contains(c)).filter_map(chinese_number);
-    let whole = |value| Number { value: value as f64, precision: 0.0, is_percentage: false };
-    english.chain(chinese).map(whole).collect()
+    let spelled = |found: Captures| {
+        let english = found.name("english").map(|words| english_number(words.as_str()));
+        let value = english.unwrap_or_else(|| chinese_number(&found["chinese"]));
+        let is_percentage = found.name("percent").or(found.name("share")).is_some();
+        (found.get_match().range(), Number { value, precision: 0.0, is_percentage })
+    };
+    SPELLED.captures_iter(text).map(spelled).collect()
+}
+
+pub(crate) fn numbers(text: &str) -> Vec<Number> {
+    written_numbers(text).into_iter().map(|(_, number)| number).collect()
 }
 
 pub(crate) fn figures(text: &str) -> Vec<Number> {
     FIGURES.captures_iter(text).filter_map(|found| Number::read(&found)).collect()
 }
 
-fn english_number(word: &str) -> Option<usize> {
-    let place = |list: &str, word| list.split(' ').position(|known| known == word);
-    let (tens, units) = word.split_once('-').unwrap_or((word, "zero"));
-    place(UNITS, word).or_else(|| Some((place(TENS, tens)? + 2) * 10 + place(UNITS, units)?))
-}
-
-fn chinese_number(word: &str) -> Option<usize> {
-    let (mut total, mut digit) = (0, None);
-    for c in word.replace('两', "二").chars() {
-        match "十百千".chars().position(|unit| unit == c) {
-            Some(power) => total += digit.take().unwrap_or(1) * 10_usize.pow(power as u32 + 1),
-            None => digit = HAN_DIGITS.chars().position(|known| known == c),
+fn english_number(words: &str) -> f64 {
+    let (mut total, mut group) = (0.0, 0.0_f64);
+    for word in words.split([' ', '-']) {
+        let place = |list: &str| list.split(' ').position(|known| known == word);
+        match place("thousand million billion") {
+            Some(power) => (total, group) = (total + group.max(1.0) * 1e3_f64.powi(power as i32 + 1), 0.0),
+            None if word == "hundred" => group = group.max(1.0) * 100.0,
+            None => group += place(UNITS).or(place(TENS).map(|tens| (tens + 2) * 10)).unwrap_or(0) as f64,
         }
     }
-    (!word.is_empty()).then(|| total + digit.unwrap_or(0))
+    total + group
+}
+
+fn chinese_number(word: &str) -> f64 {
+    let (mut total, mut digit, mut last_place) = (0.0, None, 10.0);
+    for c in word.replace('两', "二").chars() {
+        let places = [('十', 1e1), ('百', 1e2), ('千', 1e3), ('万', 1e4), ('亿', 1e8)];
+        match places.into_iter().find(|(known, _)| *known == c) {
+            // 万 and 亿 multiply all that is smaller before them.
+            Some((_, place)) if place >= 1e4 => {
+                let smaller: f64 = total % place;
+                (total, last_place) =
+                    (total - smaller + (smaller + digit.take().unwrap_or(0.0)) * place, place);
+            }
+            Some((_, place)) => (total, last_place) = (total + digit.take().unwrap_or(1.0) * place, place),
+            None if c == '零' => last_place = 10.0,
+            None => digit = HAN_DIGITS.chars().position(|known| known == c).map(|digit| digit as f64),
+        }
+    }
+    // 一千二 is 1,200.
+    total + digit.unwrap_or(0.0) * last_place / 10.0
 }

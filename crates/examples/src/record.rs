@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 const SHOWN_BEFORE_DOUBT: usize = 8;
 /// With this many attempts on each side, a difference that is still unclear is a small one.
 const ATTEMPTS_TO_SETTLE: usize = 40;
+const ATTEMPTS_TO_SHOW_A_GAIN: usize = 20;
 /// If both sides always fail, the owner reports only mistakes, and comparing tells nothing.
 const ATTEMPTS_TO_GIVE_UP: usize = 4;
 /// One request in so many goes the way that seems worse, so that the record can change its mind.
@@ -69,10 +70,14 @@ pub(crate) fn shown_or_withheld(attempts: &[&Attempt], lot: u64) -> Use {
         return Use::Shown;
     }
     let (lead, fewest) = (shown.rate() - withheld.rate(), shown.attempts.min(withheld.attempts));
-    let is_settled = lead.abs() > 2.0 * (shown.variance() + withheld.variance()).sqrt()
+    let error = (shown.variance() + withheld.variance()).sqrt();
+    let is_settled = lead.abs() > 2.0 * error
         || fewest >= if shown.right + withheld.right == 0 { ATTEMPTS_TO_GIVE_UP } else { ATTEMPTS_TO_SETTLE };
     let tries_other = lot.is_multiple_of(if is_settled { TRIES_ONCE_SETTLED } else { TRIES_WHILE_UNSURE });
-    if (lead >= 0.0) == tries_other { Use::Withheld } else { Use::Shown }
+    // Examples cost tokens, so after a fair chance they must show a gain.
+    let has_had_chance = fewest >= ATTEMPTS_TO_SHOW_A_GAIN && shown.right + withheld.right > 0;
+    let helps = if has_had_chance { lead > error } else { lead >= 0.0 };
+    if helps == tries_other { Use::Withheld } else { Use::Shown }
 }
 
 struct Tally {

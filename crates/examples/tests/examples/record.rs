@@ -83,3 +83,18 @@ async fn examples_are_withheld_where_they_hurt_and_kept_where_they_help() {
         assert!(share(&desk, sum, asking(""), way).await >= 85, "{way:?}");
     }
 }
+
+#[tokio::test]
+async fn examples_that_make_no_difference_stop_being_shown() {
+    let sum = |number| format!("Work out this sum, and reply with the figure alone. {number} + 7");
+    let (desk, attempts) = (Desk::new().await, [const { std::cell::Cell::new(0) }; 2]);
+    for number in 0..120 {
+        let total = (number + 7).to_string();
+        desk.turn(asking(&sum(number)), &total, |recall| {
+            let made = &attempts[usize::from(recall.offered.is_empty())];
+            if made.replace(made.get() + 1) % 2 == 0 { &total } else { "0" }
+        })
+        .await;
+    }
+    assert!(share(&desk, sum, asking(""), Use::Withheld).await >= 60);
+}

@@ -3,8 +3,9 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use ingrain_agent::Announcement;
+use ingrain_agent::{Announcement, Client, TurnRequest};
 use ingrain_evolve::{Signal, Stage, Step};
+use ingrain_model::Message;
 use ingrain_scripted::Answer;
 use ingrain_service::{Caller, Feedback, Rating};
 use ingrain_store::{Entry, JobFailed};
@@ -13,7 +14,7 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use crate::scene::{RULE, Scene, item, use_tools};
-use crate::world::World;
+use crate::world::{World, message};
 
 const NO_MEMORY: &str = "[agents.main]\nmemory = false";
 const FILE: &str = "main/rules/experience/count-in-whole-crates.md";
@@ -327,4 +328,73 @@ async fn an_idea_from_turns_that_recalled_outside_text_needs_approval() {
     scene.work(3).await;
     scene.world.service.evolution("main").await.unwrap().round().await.unwrap();
     assert_eq!(scene.proposals().await[0].idea.origin, Origin::Guest);
+}
+
+#[tokio::test]
+async fn a_ruling_of_revise_gets_one_revision_on_fresh_turns() {
+    let scene = Scene::with(item(json!({}))).await;
+    scene.answer(
+        "You chair",
+        Answer::json(json!({"ruling": "revise", "reason": "Too wide.", "dissent": "Few pairs."})),
+    );
+    let first = scene.fail_and_propose().await;
+    assert_eq!(scene.stages().await, [Stage::Revised, Stage::Proposed]);
+    scene.work(8).await;
+    scene.wait(1).await;
+    let second = scene.proposals().await.remove(1);
+    let (old, new) = (&first.trial().unwrap().pairs, &second.trial().unwrap().pairs);
+    assert!(!new.is_empty() && new.iter().all(|pair| old.iter().all(|earlier| earlier.turn != pair.turn)));
+    assert_eq!(second.stage, Stage::Dropped);
+}
+
+#[tokio::test]
+async fn a_proposal_that_has_waited_for_months_is_still_tended() {
+    let scene = Scene::with(item(json!({}))).await;
+    assert_eq!(scene.fail_and_propose().await.stage, Stage::Waiting);
+    scene.wait(24 * 200).await;
+    scene.world.service.learn("main").await.unwrap();
+    scene.world.write(FILE, "Count by hand.");
+    scene.world.service.learn("main").await.unwrap();
+    assert_eq!(scene.stages().await, [Stage::Stale]);
+}
+
+#[tokio::test]
+async fn a_stateless_clients_history_is_replayed_with_its_turn() {
+    let scene = Scene::with(narrow()).await;
+    let history = vec![Message::user("We are in the north barn"), Message::assistant("Noted.")];
+    let client = || Client { history: Some(history.clone()), ..Client::default() };
+    let request = TurnRequest { client: client(), ..message("stateless", "Count shelf 9") };
+    let ingrain_service::Response::Turn(report) = scene.world.send("main", request).await.unwrap() else {
+        panic!("no turn")
+    };
+    let feedback = Feedback { turn: report.turn, expected: Some("63".into()), ..Feedback::default() };
+    scene.world.service.feedback(&Caller::Owner, "main", feedback).await.unwrap();
+    scene.work(5).await;
+    scene.wait(1).await;
+    let requests = scene.world.model.requests();
+    assert_eq!(requests.iter().filter(|request| request.to_string().contains("north barn")).count(), 3);
+}
+
+#[tokio::test]
+async fn code_proposes_the_shape_of_the_expected_answers_for_a_small_model() {
+    let world = World::new(NO_MEMORY).await;
+    world.write("main/SOUL.md", "model: tiny/one\n\nBe helpful.");
+    world.model.respond_with(|request| {
+        let asked = request["messages"].as_array()?.last()?["content"].as_str()?;
+        let door: u32 = asked.rsplit_once("State of door ")?.1.parse().ok()?;
+        let answer = if door.is_multiple_of(2) { "open" } else { "shut" };
+        Some(Answer::text(if asked.contains("only one of") { answer } else { "Hard to say." }))
+    });
+    let mut turns = Vec::new();
+    for door in 0..12 {
+        turns.push(world.say(&format!("c{door}"), &format!("State of door {door}")).await.turn);
+        world.clock.advance(SignedDuration::from_secs(1));
+    }
+    for (turn, answer) in turns.into_iter().zip(["open", "shut"].into_iter().cycle()) {
+        let feedback = Feedback { turn, expected: Some(answer.into()), ..Feedback::default() };
+        world.service.feedback(&Caller::Owner, "main", feedback).await.unwrap();
+    }
+    // The nightly report has no scripted answer, and holds up nothing.
+    _ = world.service.learn("main").await;
+    assert_eq!(world.rule_texts().await, ["Answer with only one of: open / shut."]);
 }
