@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
-use ingrain_service::bots::{Batch, Channel, Chat, Outgoing, Press, RemoteFile, Trouble};
+use ingrain_service::bots::{Batch, Channel, Chat, Membership, Outgoing, Press, RemoteFile, Trouble};
 use serde_json::{Value, json};
 
 use crate::api::{Api, ORDINARY, too_big};
@@ -79,25 +79,20 @@ impl Channel for Telegram {
         self.send_document(chat, name, bytes).await
     }
 
-    async fn is_member(&self, group: &Chat, person: &str) -> Option<bool> {
+    async fn membership(&self, group: &Chat, person: &str) -> Membership {
         let fields = json!({"chat_id": number(&group.id), "user_id": number(person)});
         match self.api.try_call("getChatMember", &fields).await {
-            Ok(member) => {
-                Some(!matches!(member["status"].as_str()?, "left" | "kicked") && member["is_member"] != false)
-            }
-            Err(failure) => {
-                let is_absent = [
-                    "user not found",
-                    "member not found",
-                    "participant",
-                    "user_id_invalid",
-                    "rights",
-                    "admin",
-                ]
-                .iter()
-                .any(|words| failure.says(words));
-                is_absent.then_some(false)
-            }
+            Ok(member) => match member["status"].as_str() {
+                None => Membership::Unsupported,
+                Some("left" | "kicked") => Membership::Absent,
+                Some(_) if member["is_member"] == false => Membership::Absent,
+                Some(_) => Membership::Member,
+            },
+            Err(failure) => match failure.code {
+                Some(400 | 403) => Membership::Absent,
+                Some(404 | 501) => Membership::Unsupported,
+                _ => Membership::Unanswered,
+            },
         }
     }
 

@@ -9,6 +9,17 @@ use serde::{Deserialize, Serialize};
 use super::outbox::About;
 use crate::Rating;
 
+/// What a chat service says of a person and a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Membership {
+    Member,
+    Absent,
+    /// The question failed this time.
+    Unanswered,
+    /// This server has no way to tell.
+    Unsupported,
+}
+
 /// The methods that return no [`Trouble`] are courtesies: nothing depends on them.
 #[async_trait]
 pub trait Channel: Send + Sync {
@@ -25,8 +36,7 @@ pub trait Channel: Send + Sync {
 
     async fn send_file(&self, chat: &Chat, name: &str, bytes: Vec<u8>) -> Result<String, Trouble>;
 
-    /// `None` where the service does not say.
-    async fn is_member(&self, group: &Chat, person: &str) -> Option<bool>;
+    async fn membership(&self, group: &Chat, person: &str) -> Membership;
 
     /// Names, each with its description.
     async fn offer_commands(&self, commands: &[(&str, &str)]);

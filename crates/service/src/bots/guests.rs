@@ -6,9 +6,9 @@ use ingrain_store::StoreError;
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 
-use super::Chat;
 use super::bot::Bot;
 use super::inbox::Taken;
+use super::{Chat, Membership};
 
 const VERDICT_LASTS: SignedDuration = SignedDuration::from_mins(10);
 const OWNERS_WORD_LASTS: SignedDuration = SignedDuration::from_hours(24);
@@ -26,7 +26,9 @@ struct Group {
 
 impl Groups {
     fn note(&self, group: &Chat, has_owner: bool, known_until: Timestamp) {
-        self.0.lock().insert(group.id.clone(), Group { has_owner, known_until, answered: Vec::new() });
+        let mut groups = self.0.lock();
+        let answered = groups.remove(&group.id).map(|known| known.answered).unwrap_or_default();
+        groups.insert(group.id.clone(), Group { has_owner, known_until, answered });
     }
 
     /// `None` while it is not known whether an owner is there.
@@ -51,11 +53,23 @@ impl Bot {
         if let Some(admits) = self.groups.admits(group, now) {
             return Ok(admits);
         }
-        let mut has_owner = false;
-        for owner in self.owners().await? {
-            has_owner = has_owner || self.post.channel.is_member(group, &owner).await != Some(false);
+        // A stranger can bring a failure about, by flooding the bot. So it admits nobody, and is not kept.
+        if let Some(has_owner) = self.has_owner_in(group).await? {
+            self.groups.note(group, has_owner, now + VERDICT_LASTS);
         }
-        self.groups.note(group, has_owner, now + VERDICT_LASTS);
         Ok(self.groups.admits(group, now).unwrap_or_default())
+    }
+
+    /// `None` if a question failed, and no other found an owner.
+    async fn has_owner_in(&self, group: &Chat) -> Result<Option<bool>, StoreError> {
+        let mut verdict = Some(false);
+        for owner in self.owners().await? {
+            match self.post.channel.membership(group, &owner).await {
+                Membership::Member | Membership::Unsupported => return Ok(Some(true)),
+                Membership::Unanswered => verdict = None,
+                Membership::Absent => {}
+            }
+        }
+        Ok(verdict)
     }
 }

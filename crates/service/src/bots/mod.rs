@@ -23,8 +23,8 @@ mod settings;
 mod status;
 
 pub use channel::{
-    Act, Attachment, Batch, Button, Channel, Chat, Outgoing, Person, Press, RemoteFile, Replied, Trouble,
-    Update, Written,
+    Act, Attachment, Batch, Button, Channel, Chat, Membership, Outgoing, Person, Press, RemoteFile, Replied,
+    Trouble, Update, Written,
 };
 pub use commands::is_command;
 pub use pairing::Paired;

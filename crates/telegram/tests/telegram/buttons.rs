@@ -4,7 +4,7 @@ use ingrain_scripted::{Answer, Database};
 use serde_json::json;
 
 use crate::fake::Sent;
-use crate::world::{GUEST, OWNER, World, owner_says, pressed, replying, texts, write};
+use crate::world::{GUEST, OWNER, World, owner_says, pressed, replying, texts, until, write};
 
 async fn asked_to_write(world: &World) -> Sent {
     write(world.path("SOUL.md"), "---\nconfirmation: [write_file]\n---\nA careful agent.");
@@ -48,6 +48,17 @@ async fn a_rejected_call_never_runs() {
 }
 
 #[tokio::test]
+async fn a_call_that_is_always_allowed_is_not_asked_about_again() {
+    let world = World::new().await;
+    let question = asked_to_write(&world).await;
+    world.exchange(pressed(OWNER, &question, question.button("Always allow")), "Written").await;
+    std::fs::remove_file(world.path("workspace/a")).unwrap();
+    world.model.push(Answer::call("write_file", json!({"path": "a", "content": "x"})));
+    assert_eq!(texts(&world.exchange(owner_says("Write it"), "Written").await), ["Written"]);
+    assert!(world.path("workspace/a").exists());
+}
+
+#[tokio::test]
 async fn undo_takes_back_its_own_receipt_and_not_the_latest() {
     let world = World::new().await;
     let receipt =
@@ -69,6 +80,14 @@ async fn proposed(world: &World) -> Sent {
         Some(Answer::json(match request["messages"][0]["content"].as_str()? {
             system if system.starts_with("You chair") => {
                 json!({"ruling": "pass", "reason": "Twins.", "dissent": ""})
+            }
+            system if system.starts_with("You proposed") && request.to_string().contains("Amend") => {
+                let item = json!({
+                    "problem": "The law is loose.", "action": "edit", "rules": ["law"], "text": "Count twice.",
+                    "when": "", "unless": "", "checks": [], "example_request": "", "example_reply": "",
+                    "contradicts": "", "expected_effect": "Fewer slips.",
+                });
+                json!({"answer": "I will.", "revised": [item]})
             }
             system if system.starts_with("You proposed") => {
                 json!({"answer": "They are twins.", "revised": []})
@@ -96,6 +115,31 @@ async fn a_proposal_arrives_once_with_its_diff_and_is_discussed_and_approved() {
     world.deliver(pressed(OWNER, &proposal, proposal.button("Reject"))).await;
     assert_eq!(world.taught().await.matches("tide").count(), 1);
     assert_eq!(world.sent().iter().filter(|sent| sent.text.contains("I propose")).count(), 1);
+}
+
+#[tokio::test]
+async fn a_change_to_the_foundations_takes_the_owners_second_press() {
+    let world = World::new().await;
+    let law = world.path("rules/constitution/law.md");
+    write(law.clone(), "Count.");
+    let first = proposed(&world).await;
+    world.deliver(replying(owner_says("Amend the law instead."), &first)).await;
+    let revised = || {
+        world
+            .sent()
+            .into_iter()
+            .find(|it| it.text.starts_with("I propose") && it.text.contains("+Count twice."))
+    };
+    until("the revised proposal", async || revised().is_some()).await;
+    world.settle().await;
+    let proposal = revised().unwrap();
+
+    let question = world.deliver(pressed(OWNER, &proposal, proposal.button("Approve"))).await.remove(0);
+    assert!(question.text.contains("+Count twice."), "{}", question.text);
+    world.deliver(pressed(GUEST, &question, question.button("Confirm"))).await;
+    assert_eq!(std::fs::read_to_string(&law).unwrap(), "Count.");
+    world.deliver(pressed(OWNER, &question, question.button("Confirm"))).await;
+    assert!(std::fs::read_to_string(&law).unwrap().contains("Count twice."));
 }
 
 #[tokio::test]

@@ -136,3 +136,11 @@ async fn a_reply_to_an_older_message_quotes_it() {
     world.exchange(replying(owner_says("Spell it"), &first), "Q").await;
     assert!(world.last_prompt().contains("wrote this]\\nA quince"));
 }
+
+#[tokio::test]
+async fn a_doubtful_reply_carries_its_flag_in_one_message() {
+    let world = World::new().await;
+    world.model.push(Answer::text("It opened in 1931.")).push(Answer::text("False\n20\n-"));
+    let sent = world.deliver(owner_says("When did the harbour bridge in Zagora open?")).await;
+    assert_eq!(texts(&sent), ["[🤔 highly uncertain] It opened in 1931."]);
+}
