@@ -17,6 +17,7 @@ mod web;
 
 pub use access::{Access, Search, SearchKind, SearchSettings, SetupError};
 pub use sandbox::{SandboxStatus, sandbox_main, sandbox_status};
+pub use shell::only_looks;
 pub use tool::{Outcome, Output, Scene, Tool, ToolError, Verdict};
 pub use toolbox::Toolbox;
 pub use web::{AddressGuard, urls_in};

@@ -1,43 +1,21 @@
 //! A reply that claims to have done something is held to the turn's receipts.
 
+mod receipts;
 mod wording;
 
 use ingrain_model::{Format, Message};
-use ingrain_text::{fill, fold, preview, say};
+use ingrain_text::{fill, preview, say};
 
 use super::Turn;
 use crate::history::Round;
 use crate::{Notice, NoticeKind};
+use receipts::{SCHEDULE, has_receipt};
 use wording::{Claim, Deed, claims_in};
 
 const CHALLENGE: &str = include_str!("claims/challenge.md");
-const SCHEDULE: &str = "schedule";
 /// Ends the runtime's receipt for whatever is scheduled.
 const SCHEDULED_MARK: &str = "/tasks cancel";
 const QUOTED_CHARS: usize = 160;
-
-/// Whether a call that succeeded, with this result, can have been the deed. An unknown tool can do anything.
-fn bears_out(tool: &str, result: &str, claim: &Claim) -> bool {
-    match tool {
-        "read_file" | "list_files" | "search_files" | "web_fetch" | "web_search" | "recall"
-        | "track_task" => false,
-        "write_file" | "edit_file" => {
-            let result = fold(result);
-            matches!(claim.deed, Deed::Saved | Deed::Remembered)
-                && (claim.files.is_empty() || claim.files.iter().any(|file| result.contains(file)))
-        }
-        "remember" => matches!(claim.deed, Deed::Saved | Deed::Remembered) && claim.files.is_empty(),
-        SCHEDULE => claim.deed == Deed::Scheduled,
-        _ => true,
-    }
-}
-
-fn has_receipt(round: &Round, claim: &Claim) -> bool {
-    round.messages.iter().any(|message| match message {
-        Message::Tool { name, text, failed: false, .. } => bears_out(name, text, claim),
-        _ => false,
-    })
-}
 
 impl Turn<'_> {
     fn false_claims<'r>(&self, reply: &'r str) -> Vec<Claim<'r>> {

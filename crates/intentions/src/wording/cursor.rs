@@ -3,7 +3,6 @@
 use ingrain_text::fold;
 
 const ENGLISH_NUMBERS: [(&str, i64); 19] = [
-    ("forty-five", 45),
     ("one", 1),
     ("two", 2),
     ("three", 3),
@@ -21,6 +20,7 @@ const ENGLISH_NUMBERS: [(&str, i64); 19] = [
     ("thirty", 30),
     ("forty", 40),
     ("fifty", 50),
+    ("sixty", 60),
     ("ninety", 90),
 ];
 const MAX_DIGITS: usize = 5;
@@ -103,8 +103,17 @@ impl<'a> Cursor<'a> {
     pub fn number(&mut self) -> Option<i64> {
         self.digits()
             .map(|(value, _)| value)
-            .or_else(|| self.pick(&ENGLISH_NUMBERS))
+            .or_else(|| self.english_number())
             .or_else(|| self.chinese_number())
+    }
+
+    fn english_number(&mut self) -> Option<i64> {
+        let first = self.pick(&ENGLISH_NUMBERS)?;
+        let units = self.attempt(|cursor| {
+            cursor.skip("-");
+            cursor.pick(&ENGLISH_NUMBERS).filter(|units| first >= 20 && *units < 10)
+        });
+        Some(first + units.unwrap_or(0))
     }
 
     fn chinese_digit(&mut self) -> Option<i64> {

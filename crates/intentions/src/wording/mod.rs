@@ -1,6 +1,8 @@
 //! Times and requests in plain English and Chinese, read by code.
 
+mod calendar;
 mod cursor;
+mod day;
 mod grammar;
 mod request;
 mod when;
@@ -12,6 +14,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use crate::error::Result;
 use crate::{IntentionError, NewIntention, Schedule};
 use cursor::Cursor;
+use day::Day;
 use when::{Trouble, When};
 
 const MAX_TIME_BYTES: usize = 200;
@@ -88,6 +91,8 @@ pub(crate) fn day_named(text: &str, then: &ZonedDateTime) -> Option<Date> {
     text.char_indices().find_map(|(at, c)| {
         let is_within_word = std::mem::replace(&mut before, c).is_ascii_alphanumeric() && c.is_ascii();
         let day = (!is_within_word).then(|| grammar::when(&mut Cursor::new(text.split_at(at).1)))?.day?;
+        // "Next week" names no day.
+        (!matches!(day, Day::Within(_))).then_some(())?;
         let morning = then.start_of_day().ok()?;
         let when = When { day: Some(day), ..When::default() };
         let at = when.schedule(&morning).ok()?.first(morning.timestamp(), then.time_zone())?;

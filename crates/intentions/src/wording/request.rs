@@ -1,6 +1,6 @@
 //! Messages that unmistakably set a reminder or a task. Any doubt leaves the message to the model.
 
-use ingrain_text::fold;
+use ingrain_text::{fold, is_han};
 
 use super::cursor::Cursor;
 use super::grammar::when;
@@ -11,17 +11,21 @@ const MAX_BYTES: usize = 1500;
 const COURTESIES: &str = "please|pls|hey|okay|ok|also|and|,|记得";
 const FAVOURS: &str = "请你|请|麻烦你|麻烦|帮我|替我|给我|为我";
 const QUESTION_ENDS: [&str; 8] = ["?", "吗", "嗎", "呢", "么", "好不好", "行不行", "没有"];
-const QUESTION_WORDS: [&str; 6] = ["是不是", "能不能", "可不可以", "为什么", "怎么说", "什么意思"];
+const QUESTION_WORDS: [&str; 9] =
+    ["是不是", "能不能", "可不可以", "什么", "怎么", "如何", "为何", "哪些", "几点"];
+/// "Can you remind me …?" is no question.
+const POLITE_OPENINGS: &str = "can you|could you|would you|will you|你能不能|你可以|你能|能不能|能否|可以|能";
 /// A word that qualifies the time, or shows that the sentence is about reminding and asks for none.
-const NO_OPENING: &str = "的|了|过|是|前|之前|以前|左右|到期|至|和|或|除|翻译|:";
+const NO_OPENING: &str = "的|了|过|是|们|初|上旬|中旬|下旬|前|之前|以前|左右|到期|至|和|或|除|翻译|:";
 /// A time after one of these belongs to the thing to be done.
 const BINDS_TIME: &str =
     "for|by|until|till|from|to|of|than|since|except|not|but|and|or|is|are|was|it's|starts|about";
 const OTHER_TIMES: &str = "every|each|before|after|when|if|unless|tomorrow|tonight|today|next";
 const TITLES: &str = "dr|mr|mrs|ms|prof|st";
 /// These cannot be read as nouns.
-const PLAIN_VERBS: &str =
-    "summarise|summarize|fetch|tell me|give me|send me|show me|let me know|总结|汇总|汇报|告诉我";
+const PLAIN_VERBS: &str = "summarise|summarize|fetch|tell me|give me|send me|show me|let me know|告诉我";
+/// These are nouns in 每日总结 and 每周汇报.
+const VERBS_OR_NOUNS: &str = "总结|汇总|汇报";
 const VERBS: &str = "check|write|draft|read|review|search|look up|look at|look for|find|run|list|update|prepare|\
     compile|generate|create|make|back up|clean up|tidy|translate|report|download|collect|scan";
 const OBJECTS: &str =
@@ -76,6 +80,16 @@ fn tidied(text: &str) -> Option<&str> {
 }
 
 pub fn read(message: &str) -> Option<Request> {
+    let mut polite = Cursor::new(message);
+    skip_courtesies(&mut polite);
+    if polite.skip(POLITE_OPENINGS) {
+        let plea = polite.rest.trim_end().trim_end_matches(['?', '？', '吗', '嗎']);
+        return read_order(plea).filter(|request| request.work == Work::Reminder);
+    }
+    read_order(message)
+}
+
+fn read_order(message: &str) -> Option<Request> {
     let mut cursor = Cursor::new(statement(message)?);
     let is_asked = skip_courtesies(&mut cursor);
     let leading = when(&mut cursor);
@@ -117,7 +131,8 @@ fn trailing(text: &str) -> Option<(&str, When)> {
         let (before, after) = text.split_at(at);
         let mut cursor = Cursor::new(after);
         // In "book room 3 pm" or "watch the daily", a time has no word to open it.
-        let opens = cursor.sees("at|in|on|every|each|next|this|today|tonight|tomorrow|the day after");
+        let opens =
+            cursor.sees("at|in|on|over the|every|each|next|this|today|tonight|tomorrow|the day after");
         let time = when(&mut cursor);
         (opens && cursor.is_at_end()).then_some((before, time))
     })?;
@@ -141,11 +156,20 @@ fn chinese_reminder<'a>(mut cursor: Cursor<'a>, leading: When) -> Option<(&'a st
 
 fn task<'a>(cursor: Cursor<'a>, when: When, is_asked: bool) -> Option<&'a str> {
     let mut after_verb = cursor;
+    let mut after_noun = cursor;
     let is_order = cursor.sees(PLAIN_VERBS)
+        || (after_noun.skip(VERBS_OR_NOUNS)
+            && !after_noun.sees("是|的")
+            && (is_asked || when.has_time_of_day() || when.delay.is_some()))
         || (after_verb.skip(VERBS) && after_verb.sees(OBJECTS))
         || (is_asked && cursor.sees(CHINESE_VERBS));
     // "This morning, summarise the notes" means now.
     let is_timed = when.every.is_some() || when.clock.is_some() || when.delay.is_some();
     let is_report = cursor.rest.ends_with(['了', '的']);
-    tidied(cursor.rest).filter(|_| is_order && is_timed && !is_report)
+    // 三点总结一下 asks for three points.
+    let may_count_points = cursor.rest.starts_with(is_han)
+        && when
+            .clock
+            .is_some_and(|clock| clock.minute == 0 && when == When { clock: Some(clock), ..When::default() });
+    tidied(cursor.rest).filter(|_| is_order && is_timed && !is_report && !may_count_points)
 }

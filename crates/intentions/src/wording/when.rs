@@ -3,35 +3,17 @@
 use jiff::civil::{Date, Time};
 use jiff::{SignedDuration, Span, ZonedDateTime};
 
+use super::day::Day;
 use crate::Schedule;
 
 /// A bare hour below this one means the afternoon.
 const FIRST_MORNING_HOUR: i64 = 7;
-/// Far enough to reach any 29 February.
-const DAYS_SEARCHED: usize = 8 * 366;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Length {
     Minutes(i64),
     Days(i64),
     Months(i64),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Day {
-    FromToday(i64),
-    /// A bit for each weekday, from Sunday.
-    Weekdays(u8),
-    /// This weekday, counted from Sunday, so many weeks from the one that began on Monday.
-    InWeek {
-        weeks: i64,
-        weekday: i64,
-    },
-    Date {
-        year: Option<i64>,
-        month: Option<i64>,
-        day: i64,
-    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -174,31 +156,10 @@ impl When {
     /// The first moment after `now` that falls on `day` at this time.
     fn first(&self, day: Option<Day>, now: &ZonedDateTime) -> Result<ZonedDateTime, Trouble> {
         let (today, mut times) = (now.date(), self.minutes_of_day()?);
-        let after = |days: i64| today.checked_add(Span::new().try_days(days).ok()?).ok();
-        let coming = || today.series(Span::new().days(1)).take(DAYS_SEARCHED);
-        let dates: Vec<Date> = match day {
-            None => coming().take(2).collect(),
-            Some(Day::FromToday(days)) => after(days).into_iter().collect(),
+        let dates = match day {
+            None => today.series(Span::new().days(1)).take(2).collect(),
             Some(Day::Weekdays(days)) if !days.is_power_of_two() => return Err(Trouble::Unclear),
-            Some(Day::Weekdays(days)) => coming()
-                .take(8)
-                .filter(|date| days >> date.weekday().to_sunday_zero_offset() & 1 == 1)
-                .collect(),
-            Some(Day::InWeek { weeks, weekday }) => {
-                let days = weeks * 7 + (weekday + 6) % 7 - i64::from(today.weekday().to_monday_zero_offset());
-                after(days).into_iter().collect()
-            }
-            Some(Day::Date { year: Some(year), month, day }) => {
-                let date =
-                    || Date::new(year.try_into().ok()?, month?.try_into().ok()?, day.try_into().ok()?).ok();
-                date().into_iter().collect()
-            }
-            Some(Day::Date { year: None, month, day }) => {
-                let fits = |date: &Date| {
-                    i64::from(date.day()) == day && month.is_none_or(|month| i64::from(date.month()) == month)
-                };
-                coming().filter(fits).take(2).collect()
-            }
+            Some(day) => day.dates(today),
         };
         // "At 8" may be this evening, but "on Friday at 8" is never pushed to the evening.
         if !matches!(day, None | Some(Day::FromToday(0))) {

@@ -42,7 +42,7 @@ async fn a_small_models_false_claim_is_marked_with_no_second_call() {
         Write a poem and save it => Roses are red.\\nI've saved it as poem.txt.
         把清单存下来 => 好的，我已经把清单保存到 notes.md 了。
         发给小王 => 邮件已发送给小王。
-        能在五点提醒我开会吗？ => 已为你设置下午五点的提醒。
+        别让我误了五点的会 => 已为你设置下午五点的提醒。
         到点叫我 => 没问题，我会在下午三点提醒你。";
     assert_eq!(misjudged(cases, true).await, [""; 0]);
 }
@@ -71,6 +71,12 @@ async fn prose_drafts_stories_and_quotations_raise_no_alarm() {
         讲个故事 => 我已经把文件保存好了，他说。
         保存一下 => 文件尚未保存，我无法写入磁盘。
         帮我改改这段代码 => 我已更新 main.py，如下：
+        Plan my schedule for Monday => I've scheduled deep work in the morning.
+        Thanks, that is all => I've noted your preference for short answers.
+        这个文件打不开 => 文件可能已损坏，或者保存时出了错。
+        文件为何冲突 => 这说明对方已修改并保存了同一个文件。
+        帮我安排三天的北京行程 => 热门景点已实行预约制，请提前购票。
+        我想养成早起的习惯 => 我已经为你整理了三条建议，可以先设置一个闹钟。
         说说这段历史 => 这些文献已保存了一千年。";
     assert_eq!(misjudged(cases, false).await, [""; 0]);
 }
@@ -89,6 +95,28 @@ async fn a_larger_model_is_made_to_do_it_once() {
 
     world.model.push(write("other.md")).push(claim()).push(claim());
     assert!(is_marked(&world.say("b", "Save the list").await));
+    world.model.assert_clean();
+}
+
+#[tokio::test]
+async fn a_call_that_only_looked_is_no_receipt() {
+    let world = World::new(UNLEARNING).await;
+    world.write(
+        "main/skills/notes/SKILL.md",
+        "---\nname: notes\ndescription: Keeps notes.\n---\nKeep them.\n",
+    );
+    let claim = || Answer::text("I've saved the list to notes.md.");
+    world.model.push(Answer::call("use_skill", json!({"name": "notes"}))).push(claim()).push(claim());
+    assert!(is_marked(&world.say("a", "Save the list").await));
+    for (command, only_looks) in [
+        ("ls -l | head -3 2>/dev/null", true),
+        ("cat notes.md 2>&1 && echo saved", true),
+        ("echo milk > notes.md", false),
+        ("echo $(python3 save.py)", false),
+        ("ls | xargs touch", false),
+    ] {
+        assert_eq!(ingrain_tools::only_looks(command), only_looks, "{command}");
+    }
     world.model.assert_clean();
 }
 

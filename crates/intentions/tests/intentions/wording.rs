@@ -48,6 +48,22 @@ fn requests_are_read_with_their_exact_time() {
         remind me every Monday and Thursday at 7pm to run => 03-07 19:00 every Monday, Thursday at 19:00 remind run
         remind me every 2 weeks on Monday at 9 to invoice => 03-11 09:00 every 14 days at 09:00 remind invoice
         remind me every month on the 31st to save => 03-31 09:00 on the last day of every month at 09:00 remind save
+        remind me next week to renew it => 03-11 09:00 remind renew it
+        remind me next week on Tuesday at 3 to call => 03-12 15:00 remind call
+        remind me to call on Tuesday next week => 03-12 09:00 remind call
+        Remind me to call mum this weekend => 03-09 09:00 remind call mum
+        remind me next weekend to rest => 03-16 09:00 remind rest
+        remind me next month to cancel => 04-01 09:00 remind cancel
+        remind me to cancel on the 5th of next month => 04-05 09:00 remind cancel
+        remind me in twenty-five minutes to leave => 03-06 10:25 remind leave
+        remind me in a couple of hours to move => 03-06 12:00 remind move
+        Can you please remind me at 5 to call Ann? => 03-06 17:00 remind call Ann
+        你能明天三点提醒我开会吗？ => 03-07 15:00 remind 开会
+        下周提醒我续签 => 03-11 09:00 remind 续签
+        提醒我下周周三交报告 => 03-13 09:00 remind 交报告
+        周末上午十点提醒我买菜 => 03-09 10:00 remind 买菜
+        下个月5号提醒我交费 => 04-05 09:00 remind 交费
+        下个月底提醒我报销 => 04-30 09:00 remind 报销
         every weekday at 8 summarise my inbox => 03-07 08:00 every weekday at 08:00 do summarise my inbox
         In 2 hours, check whether the site is up => 03-06 12:00 do check whether the site is up
         每周五下午三点提醒我写周报 => 03-08 15:00 every Friday at 15:00 remind 写周报
@@ -79,7 +95,8 @@ fn requests_are_read_with_their_exact_time() {
 #[test]
 fn questions_quotations_and_talk_of_time_set_nothing() {
     let messages = [
-        "Can you remind me at 5 to call Ann?",
+        "Can you remind me what is on at 5?",
+        "Can you at 5 check the oven?",
         "remind me at 5 to call Ann?",
         "Remind me how closures work",
         "Remind me what we decided on Friday",
@@ -100,7 +117,13 @@ fn questions_quotations_and_talk_of_time_set_nothing() {
         "Every Monday review meetings run long",
         "Write a cron job that runs every day at 8",
         "This morning, summarise the notes",
-        "你能明天三点提醒我开会吗",
+        "能提醒我明天有什么安排吗",
+        "提醒我下周的会议",
+        "周五提醒我们组的人交周报",
+        "每天早上总结是个好习惯",
+        "三点总结一下这篇文章",
+        "每周汇报怎么写",
+        "每日总结模板",
         "明天三点提醒我开会好不好",
         "“每周五下午三点提醒我写周报”",
         "他让我明天三点提醒他",
@@ -113,6 +136,17 @@ fn questions_quotations_and_talk_of_time_set_nothing() {
     let fired: Vec<_> =
         messages.iter().filter(|it| read_request(it, &now(), Language::En).is_some()).collect();
     assert!(fired.is_empty(), "{fired:?}");
+}
+
+#[test]
+fn this_weekend_never_means_the_next() {
+    let first = |now: &str| {
+        let now: ZonedDateTime = now.parse().unwrap();
+        let schedule = read_time("this weekend", &now, Language::En).ok()?;
+        Some(schedule.first(now.timestamp(), now.time_zone())?.to_string())
+    };
+    assert_eq!(first("2030-03-09T12:00[UTC]").unwrap(), "2030-03-10T09:00:00Z");
+    assert_eq!(first("2030-03-10T12:00[UTC]"), None);
 }
 
 #[test]
@@ -146,8 +180,8 @@ fn a_time_alone_may_be_a_length_iso_or_cron() {
 }
 
 fn pieces() -> impl Strategy<Value = String> {
-    let words = "remind me|to|every|in|at|on|0|7|24|31|99999|:30|pm|minutes|days|years|friday|next|feb|tomorrow|night|and|,|\
-        提醒我|每|周|五|十|点|半|后|月|号|晚上|到|İ|㍿|\u{feff}|x";
+    let words = "remind me|to|every|in|at|on|0|7|24|31|99999|:30|pm|minutes|days|years|friday|next|week|month|weekend|feb|tomorrow|night|and|,|\
+        提醒我|下|底|每|周|五|十|点|半|后|月|号|晚上|到|İ|㍿|\u{feff}|x";
     let word = proptest::sample::select(words.split('|').collect::<Vec<_>>());
     proptest::collection::vec(word, 0..7).prop_map(|words| words.join(" "))
 }

@@ -2,6 +2,7 @@
 //! whether to ask first.
 
 mod danger;
+mod looking;
 mod process;
 mod programs;
 mod syntax;
@@ -16,6 +17,7 @@ use ingrain_model::ToolSpec;
 use ingrain_text::say;
 use serde_json::Value;
 
+pub use self::looking::only_looks;
 use self::programs::Script;
 use crate::arguments::{spec, text};
 use crate::files::{open_folder, protected};

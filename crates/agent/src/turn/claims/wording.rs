@@ -15,9 +15,15 @@ const PASSIVES: &str = "has been|have been|is now|was successfully";
 const UNREAL: &str = "if|once|would|could|not|never|earlier|previously|yesterday|ago|before|如果|假如|未|没|无法|不能|之前|昨天|刚才";
 const SHOWN_HERE: &str = "below|above|here|following|下面|如下|以下|上面|上述";
 const OPENS_LETTER: &str = "dear|subject|尊敬的|亲爱的|主题:";
-const MAKE_BELIEVE: &str = "story|poem|draft|translate|translation|rewrite|rephrase|proofread|pretend|role-play|roleplay|\
+const MAKE_BELIEVE: &str = "story|poem|draft|translate|translation|rewrite|rephrase|proofread|improve|pretend|role-play|roleplay|\
     imagine|sentence|sentences|example|reply to|respond to|write an email|write a message|write a letter|say|repeat|commit message|\
     故事|小说|诗|草稿|起草|翻译|改写|润色|扮演|假装|造句|例句|写一封|写封|怎么说";
+/// What is "scheduled" in one of these is only written down.
+const PLANS: &str = "plan|itinerary|workout|routine|timetable|agenda|行程|计划|攻略";
+/// Before 已, these say that another did it, or that it is a guess.
+const OTHER_DOERS: [&str; 7] = ["你", "您", "他", "她", "们", "对方", "可能"];
+/// What follows one of these is advice.
+const ADVICE: [&str; 3] = ["可以", "请", "记得"];
 const ASKS_OF_THE_PAST: &str = "did|have you|what|where|when|which|who|why|how";
 const FILE_WORDS: &str = "file|workspace|disk|folder|文件|工作区|目录";
 const MEMORY_WORDS: &str = "memory|preference|preferences|记忆|偏好";
@@ -138,13 +144,13 @@ fn predicate(sentence: &str) -> Option<(&str, bool)> {
     }
     if let Some(rest) = after(sentence, "我已|已为你|已为您|已帮你|已帮您|已经帮你|已经为你|已经为您")
     {
-        return Some((rest, true));
+        let advice = ADVICE.iter().filter_map(|word| rest.find(&format!(",{word}"))).min();
+        return Some((rest.split_at(advice.unwrap_or(rest.len())).0, true));
     }
     if sentence.contains(is_han) {
-        return sentence
-            .split_once('已')
-            .filter(|(subject, _)| subject.chars().count() <= 12)
-            .map(|(_, rest)| (rest, false));
+        let (subject, rest) = sentence.split_once('已')?;
+        let is_anothers = OTHER_DOERS.iter().any(|doer| subject.ends_with(doer));
+        return (subject.chars().count() <= 12 && !is_anothers).then_some((rest, false));
     }
     let passive = after(sentence, "the|your|it")
         .and_then(|rest| past(truncate(rest, 60), PASSIVES).and(past(rest, PASSIVES)));
@@ -170,29 +176,31 @@ fn deed_in(sentence: &str, ask: &str, shows_content: bool) -> Option<Deed> {
         |english: &str, chinese: &str| after(predicate, english).is_some() || has_any(predicate, chinese);
     let names_file = !file_names(sentence).is_empty();
     let is_shown = shows_content || sentence.ends_with(':') || has_any(sentence, SHOWN_HERE);
-    let (deed, is_plain) = if does("saved|stored|added|noted", "保存|存入|记入|加入")
-        && has_any(sentence, MEMORY_WORDS)
-    {
-        (Deed::Remembered, true)
-    } else if does("set|scheduled|created|added", "设置|设好|设定|创建|添加")
-        && has_any(sentence, TIMER_WORDS)
-        && !shows_content
-    {
-        (Deed::Scheduled, true)
-    } else if does("scheduled|booked", "预约|预订") && !is_shown {
-        (Deed::Scheduled, false)
-    } else if does("sent|emailed|forwarded|posted", "发送|发给|发出|转发") && !is_shown {
-        (Deed::Sent, has_any(sentence, MESSAGE_WORDS) || sentence.contains('@'))
-    } else if does("saved|stored|exported", "保存|存到|存入|导出") {
-        (Deed::Saved, names_file || has_any(sentence, FILE_WORDS))
-    } else if does("written|wrote|created|updated|added|appended|put", "写入|写到|写进|创建|更新|添加")
-        && names_file
-        && !is_shown
-    {
-        (Deed::Saved, true)
-    } else {
-        return None;
-    };
+    let (deed, is_plain) =
+        if does("saved|stored|added", "保存|存入|记入|加入") && has_any(sentence, MEMORY_WORDS) {
+            (Deed::Remembered, true)
+        } else if does("set|scheduled|created|added", "设置|设好|设定|创建|添加")
+            && has_any(sentence, TIMER_WORDS)
+            && !shows_content
+        {
+            (Deed::Scheduled, true)
+        } else if does("scheduled|booked", "预约|预订")
+            && !is_shown
+            && !has_any(&plain(truncate(ask, ASK_CHARS)), PLANS)
+        {
+            (Deed::Scheduled, false)
+        } else if does("sent|emailed|forwarded|posted", "发送|发给|发出|转发") && !is_shown {
+            (Deed::Sent, has_any(sentence, MESSAGE_WORDS) || sentence.contains('@'))
+        } else if does("saved|stored|exported", "保存|存到|存入|导出") {
+            (Deed::Saved, names_file || has_any(sentence, FILE_WORDS))
+        } else if does("written|wrote|created|updated|added|appended|put", "写入|写到|写进|创建|更新|添加")
+            && names_file
+            && !is_shown
+        {
+            (Deed::Saved, true)
+        } else {
+            return None;
+        };
     ((is_own && is_plain) || deed.is_asked_for(ask)).then_some(deed)
 }
 
