@@ -91,7 +91,7 @@ impl Drive {
                 .or_else(|| entry.strip_prefix("[X]"))
                 .filter(|it| !it.starts_with('('));
             (lines, tasks) = (lines + 1, tasks + usize::from(open.or(ticked).is_some()));
-            let shown = format!("{} ({})", preview(open.or(ticked).unwrap_or(entry), 200), file.path);
+            let shown = || format!("{} ({})", preview(open.or(ticked).unwrap_or(entry), 200), file.path);
             let is_recent = self.is_recent(file.changed_at);
             let holds = |matter| match matter {
                 Matter::Todos => open.is_some(),
@@ -108,7 +108,7 @@ impl Drive {
             use Matter::*;
             for matter in [Todos, StaleTodos, Ticked, Overdue, Deadlines, Questions] {
                 if holds(matter) {
-                    facts.add(matter, &shown);
+                    facts.add(matter, &shown());
                 }
             }
             let folder = Path::new(&file.path).parent().unwrap_or(Path::new(""));

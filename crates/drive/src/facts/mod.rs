@@ -41,6 +41,7 @@ pub enum Matter {
     Inbox,
     Outbox,
     Todos,
+    ScatteredTodos,
     StaleTodos,
     Overdue,
     Ticked,

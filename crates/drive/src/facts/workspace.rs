@@ -17,6 +17,7 @@ pub(crate) const NOTES: &str = "drive/";
 const GENERATED: [&str; 4] = ["node_modules", "target", "__pycache__", "venv"];
 const MOST_ENTRIES: usize = 100_000;
 const FILES_READ: usize = 40;
+const SCATTERED_OVER_FILES: usize = 3;
 const LARGEST_READ: u64 = 64 * 1024;
 const LARGE: u64 = 50 * 1024 * 1024;
 
@@ -93,15 +94,20 @@ impl Drive {
                 );
             }
         }
-        let mut seen = HashMap::new();
+        let (mut seen, mut task_lists) = (HashMap::new(), 0);
         for file in
             owners().filter(|file| file.bytes <= LARGEST_READ && file.kind().is_some()).take(FILES_READ)
         {
             let Some(text) = file.text(&workspace).filter(|text| !text.trim().is_empty()) else { continue };
+            let tasks_before = facts.of(Matter::Todos).len();
             match seen.insert(print(&text), &file.path) {
                 Some(copy) => facts.add(Matter::Copies, &format!("{copy} = {}", file.path)),
                 None => self.add_document(&mut facts, &workspace, file, &text),
             }
+            task_lists += usize::from(facts.of(Matter::Todos).len() > tasks_before);
+        }
+        if task_lists >= SCATTERED_OVER_FILES {
+            facts.items.insert(Matter::ScatteredTodos, facts.of(Matter::Todos).to_vec());
         }
         facts.measures = self.measure_triggers(&workspace, &listing);
         Ok(facts)

@@ -66,7 +66,7 @@ impl Drive {
             true => format!("- {}", lines.join("\n- ")),
             false => material_text(items, REPORT_CHARS),
         };
-        let learned = Some(preview(&redact(&lines.join("; ")), 300));
+        let learned = Some(preview(&redact(&format!("{} → {}", pending.title, lines.join("; "))), 400));
         Ok(Attempt::Made(Product {
             path: Some(self.save_note(pending, &list).await?),
             learned,
@@ -87,11 +87,8 @@ impl Drive {
 
     pub(super) async fn ask_owner(&self, text: &str) -> Result<i64> {
         let sequel = Sequel::GoOn { task: text.to_owned() };
-        Ok(self
-            .pool
-            .add(NewIntention::question(Source::Need, Question::new(text), sequel))
-            .await?
-            .intention
-            .id)
+        let question = NewIntention::question(Source::Need, Question::new(text), sequel);
+        // It quotes material that anybody may have written.
+        Ok(self.pool.add(NewIntention { origin: Origin::Outside, ..question }).await?.intention.id)
     }
 }
