@@ -14,8 +14,14 @@ impl Case<'_> {
         let (message, cues) = (&self.message, self.message.cues);
         let says = |part: &Part| !part.role.is_request() && part.role != Role::Aside;
         let has_reason = message.parts.iter().any(says);
-        let is_rhetorical =
-            |part: &Part| part.cues.any(&[Polite, Reproach]) || (has_reason && part.words <= 3);
+        // A question that the owner goes on to answer wants no other answer.
+        let is_answered =
+            |part: &Part| message.parts.iter().any(|later| says(later) && later.span.start > part.span.start);
+        let is_rhetorical = |part: &Part| {
+            part.cues.any(&[Polite, Reproach])
+                || (has_reason && part.words <= 3)
+                || (part.words <= 8 && is_answered(part))
+        };
         let asks = |part: &Part| match part.role {
             Role::Inquiry => !is_rhetorical(part),
             Role::Errand => !has_reason && !part.cues.any(&[Polite, Stance, Contrast]),
@@ -55,12 +61,14 @@ impl Case<'_> {
         !is_an_edit
             && !is_a_nudge
             && match self.grounds() {
-                Some(Grounds::Words) => wants || cues.has(FirstPerson) || !cues.any(&[Pointer, Passing]),
+                Some(Grounds::Words) => {
+                    wants || cues.any(&[FirstPerson, Contrast]) || !cues.any(&[Pointer, Passing])
+                }
                 Some(Grounds::Form) => {
                     wants
                         || (cues.any(&[FirstPerson, Appeal, Manner])
                             && !cues.any(&[Passing, Polite])
-                            && !self.message.has(Role::Inquiry))
+                            && self.message.parts.last().is_some_and(|last| last.role != Role::Inquiry))
                 }
                 Some(Grounds::Lack) => wants && !cues.any(&[Pointer, Passing, Narrative]),
                 None => false,

@@ -4,14 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use ingrain_agent::{AgentError, Case, Corrected, Outcome, TurnRecord, paired};
 use ingrain_corrections::listed::{comparable, has_any};
-use ingrain_examples::gives_answer;
 use ingrain_memory::{Preceded, Said};
 use ingrain_model::Message;
 use ingrain_text::{Origin, preview};
 use jiff::Timestamp;
 
 use crate::evolution::Result;
-use crate::{Evolution, Feedback, Rating, Sample};
+use crate::{Evolution, Feedback, Rating, Reception, Sample};
 
 const TURNS: usize = 600;
 const MEMORIES_LOOKED_UP: usize = 100;
@@ -39,13 +38,15 @@ pub(crate) struct Lived {
 impl Lived {
     /// `None` where the owner was silent.
     pub fn succeeded(&self) -> Option<bool> {
-        let gave_expected = self.expected.as_ref().map(|expected| gives_answer(&self.reply, expected));
-        let failed = self.corrected
-            || self.rating == Some(Rating::Down)
-            || gave_expected == Some(false)
-            || self.record.failed_checks.iter().any(|check| !check.repaired)
-            || matches!(self.record.outcome, Outcome::Incomplete { .. });
-        (failed || self.rating.is_some() || gave_expected.is_some() || self.carried_on).then_some(!failed)
+        let (reply, expected) = (self.reply.as_str(), self.expected.as_deref());
+        Reception {
+            reply,
+            expected,
+            rating: self.rating,
+            corrected: self.corrected,
+            carried_on: self.carried_on,
+        }
+        .succeeded(&self.record)
     }
 
     pub fn sample(&self) -> Sample {
@@ -175,8 +176,7 @@ impl Evolution {
                 },
                 rating: given().find_map(|given| given.rating),
                 expected: given().find_map(|given| given.expected.clone()),
-                corrected: corrected.contains(&id)
-                    || given().any(|given| given.text.is_some() && given.rating != Some(Rating::Up)),
+                corrected: corrected.contains(&id) || given().any(Feedback::is_correction),
                 carried_on: rest
                     .iter()
                     .any(|said| said.subject != turn.subject && said.origin == Origin::Owner),

@@ -35,7 +35,7 @@ mod watch;
 pub use council::{Debate, Opinion, Ruling};
 pub use edit::FileEdit;
 pub use evolution::{Evolution, EvolveError};
-pub use feedback::{Feedback, Rating};
+pub use feedback::{Feedback, Rating, Reception};
 pub use level::{Level, level_of};
 pub use observer::Observation;
 pub use owner::INBOX_KIND;

@@ -258,7 +258,9 @@ impl Lesson {
         }
         // "X, not Y" bans Y. It does not ask for X in every reply on the subject.
         if is_contrast(&self.rule.checks) {
-            self.rule.checks.retain(|check| !matches!(check, Check::Require(_) | Check::RequireAny(_)));
+            self.rule.checks.retain(|check| {
+                !matches!(check, Check::Require(_) | Check::RequireAny(_) | Check::RequirePattern(_))
+            });
         }
     }
 

@@ -161,6 +161,13 @@ impl Selection {
         self
     }
 
+    /// Also enforces `rules`, which always fit and which the prompt already holds. The constitution's come first.
+    pub fn also_enforcing(mut self, rules: &[Arc<Rule>]) -> Self {
+        let at = self.enforced.partition_point(|(known, _)| known.tier == Tier::Constitution);
+        self.enforced.splice(at..at, rules.iter().map(|rule| (rule.clone(), Fit::Fits)));
+        self
+    }
+
     /// The rules within whose scope the request lies, the constitution among them.
     pub fn fitting(&self) -> impl Iterator<Item = &Arc<Rule>> {
         self.enforced.iter().filter(|(_, fit)| *fit == Fit::Fits).map(|(rule, _)| rule)

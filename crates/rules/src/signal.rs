@@ -34,7 +34,7 @@ pub(crate) fn is_everywhere(words: &str) -> bool {
 pub(crate) fn is_contrast(checks: &[Check]) -> bool {
     let has = |wanted: fn(&Check) -> bool| checks.iter().any(wanted);
     has(|check| matches!(check, Check::Forbid(_) | Check::ForbidPattern(_)))
-        && has(|check| matches!(check, Check::Require(_) | Check::RequireAny(_)))
+        && has(|check| matches!(check, Check::Require(_) | Check::RequireAny(_) | Check::RequirePattern(_)))
 }
 
 /// `None` for a rule about every reply.

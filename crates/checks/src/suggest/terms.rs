@@ -12,7 +12,7 @@ use crate::layout::emoji;
 use crate::length::count_words;
 use crate::pattern::regex;
 use crate::wish::Stance;
-use crate::words::{FILLERS, INTERJECTIONS, RIVALS, is_common};
+use crate::words::{Cue, FILLERS, INTERJECTIONS, RIVALS, is_common};
 use crate::{Check, Term};
 
 const MAX_TERM_WORDS: usize = 4;
@@ -38,7 +38,10 @@ impl Reading<'_> {
             .filter_map(|phrase| Some((self.wanted_term(phrase, !unwanted.is_empty())?, phrase)))
             .collect();
         wanted.retain(|(term, _)| unwanted.iter().all(|(other, _)| other.folded() != term.folded()));
-        if wanted.iter().any(|(_, phrase)| phrase.frame > Frame::Bare) {
+        // Beside a quoted term, a bare word that stands in no contrast is a verdict on it: "it's grating".
+        let is_a_verdict = unwanted.iter().any(|(_, phrase)| phrase.frame == Frame::Quoted)
+            && !self.wish.cues.iter().any(|(_, cue)| matches!(cue, Cue::Not | Cue::Swap | Cue::Prefer));
+        if is_a_verdict || wanted.iter().any(|(_, phrase)| phrase.frame > Frame::Bare) {
             wanted.retain(|(_, phrase)| phrase.frame > Frame::Bare);
         }
 

@@ -31,10 +31,10 @@ impl Wish<'_> {
                 | awful | ugly | silly | useless | pointless | unnecessary | wasted? | noise | clutter\w* | exhausting | distracting | mangled | giveaway
                 | stiff | cold | pompous | pretentious | patroni[sz]ing | robotic | fake | cheesy | clich\w+ | rude | offensive | unprofessional | childish
                 | (?:out)?dated | obsolete | deprecated | legacy | banned | forbidden | rejects? | not\x20allowed | unlearn | (?:moved|migrated|switched)\x20(?:off|away|from)
-                | too\x20(?:much|many|often) | overus\w+ | never | nobody | no\x20one | stop | quit | drop | lose | ditch | skip | avoid | enough | leave\x20(?:\w+\x20){0,3}(?:off|out) | easy\x20on | every\x20(?:single\x20)?time
+                | too\x20(?:much|many|often) | overus\w+ | never | nobody | no\x20one | stop | quit | drop | lose | ditch | skip | avoid | enough | means?\x20nothing | leave\x20(?:\w+\x20){0,3}(?:off|out) | easy\x20on | every\x20(?:single\x20)?time
                 | (?:don't|do\x20not|can't|won't)\x20(?:like|use|say|want|need|have|write|work\x20for) | isn't\x20even | there(?:'s|\x20is)\x20no | not\x20a\x20fan )\b
             | (?:^|[.,]\x20)no\x20[a-z]
-            | 烦 | 讨厌 | 难受 | 别扭 | 受不了 | 不喜欢 | 不习惯 | 不惯 | 恶心 | 油腻 | 肉麻 | 尴尬 | 多余 | 没必要 | 省省 | 免了 | 去掉 | 省掉 | 少来 | 改改 | 改掉 | 口头禅 | 八股 | [很好太]乱 | 心慌 | 没底
+            | 烦 | 讨厌 | 难受 | 别扭 | 受不了 | 不喜欢 | 不习惯 | 不惯 | 恶心 | 油腻 | 肉麻 | 尴尬 | 多余 | 没必要 | 省省 | 免了 | 至于吗 | 干嘛 | 没概念 | 去掉 | 省掉 | 少来 | 改改 | 改掉 | 口头禅 | 八股 | [很好太]乱 | 心慌 | 没底
             | 太[^，。,好棒对]{1,4}了 | 过时 | 淘汰 | 弃用 | 禁[用止] | 没人[用说] | 哪来的 | 什么年代 | 骂 | 不上台面 | 见外 | 老是 | 总是 | 又是 | 动不动 | 每[次回]都 | [Aa][Ii]味
             | (?:^|[^特区分级类识性个])别 | 不[要用许准叫说]"
         )

@@ -50,3 +50,9 @@ fn praise_of_what_the_reply_has_does_not_forbid_it() {
         assert!(found.iter().all(|check| check.verify(&Reply::new(reply)).is_none()), "{words}: {found:?}");
     }
 }
+
+#[test]
+fn a_verdict_on_a_word_does_not_take_its_place() {
+    let found = suggest("lose the \"rest assured\", it's smarmy", Some("Rest assured, it works."));
+    assert_eq!(found, [check("forbid: rest assured")]);
+}
