@@ -36,7 +36,7 @@ def median_ms(program: Path, files: int) -> float:
             return subprocess.check_output([program, "drive", *arguments], env=environment)
 
         drive("status")
-        times = []
+        times: list[float] = []
         while len(times) < RUNS:
             began = time.perf_counter()
             report = drive("cycle", "--json")
