@@ -5,6 +5,7 @@ mod access;
 mod arguments;
 mod files;
 mod limits;
+mod looking;
 mod places;
 mod protected;
 mod reach;
@@ -16,8 +17,8 @@ mod toolbox;
 mod web;
 
 pub use access::{Access, Search, SearchKind, SearchSettings, SetupError};
+pub use looking::only_looks;
 pub use sandbox::{SandboxStatus, sandbox_main, sandbox_status};
-pub use shell::only_looks;
 pub use tool::{Outcome, Output, Scene, Tool, ToolError, Verdict};
 pub use toolbox::Toolbox;
 pub use web::{AddressGuard, urls_in};

@@ -13,7 +13,8 @@ const UNITS: [(&str, Length); 6] = [
     ("months|month|月", Length::Months(1)),
     ("years|year|年", Length::Months(12)),
 ];
-const PLURAL_DAYS: &str = "sundays|mondays|tuesdays|wednesdays|thursdays|fridays|saturdays|weekdays|weekends";
+const PLURAL_DAYS: &str =
+    "sundays|mondays|tuesdays|wednesdays|thursdays|fridays|saturdays|weekdays|weekends|工作日";
 const PERIODS: [(&str, Period); 5] = [
     ("凌晨", Period::SmallHours),
     ("morning|早上|早晨|上午|清晨", Period::Morning),

@@ -1,6 +1,7 @@
 use ingrain_agent::{Client, Input, TurnReport, TurnRequest};
-use ingrain_model::ToolSpec;
+use ingrain_model::{ToolCall, ToolSpec};
 use ingrain_scripted::Answer;
+use ingrain_tools::only_looks;
 use serde_json::json;
 
 use crate::world::{World, message, notices};
@@ -108,16 +109,28 @@ async fn a_call_that_only_looked_is_no_receipt() {
     let claim = || Answer::text("I've saved the list to notes.md.");
     world.model.push(Answer::call("use_skill", json!({"name": "notes"}))).push(claim()).push(claim());
     assert!(is_marked(&world.say("a", "Save the list").await));
-    for (command, only_looks) in [
-        ("ls -l | head -3 2>/dev/null", true),
-        ("cat notes.md 2>&1 && echo saved", true),
-        ("echo milk > notes.md", false),
-        ("echo $(python3 save.py)", false),
-        ("ls | xargs touch", false),
-    ] {
-        assert_eq!(ingrain_tools::only_looks(command), only_looks, "{command}");
-    }
     world.model.assert_clean();
+}
+
+#[test]
+fn a_command_or_a_name_tells_looking_from_doing() {
+    for (name, command, expected) in [
+        ("shell", "ls -l | head -3 2>/dev/null", true),
+        ("shell", "cat notes.md 2>&1 && echo saved", true),
+        ("shell", "echo milk > notes.md", false),
+        ("shell", "echo $(python3 save.py)", false),
+        ("shell", "ls | xargs touch", false),
+        ("read_file", "", true),
+        ("web_search", "", true),
+        ("mail__gmail_search_messages", "", true),
+        ("board__getCards", "", true),
+        ("board__add_to_list", "", false),
+        ("search__deploy", "", false),
+    ] {
+        let arguments = json!({"command": command}).to_string();
+        let call = ToolCall { id: String::new(), name: name.to_owned(), arguments };
+        assert_eq!(only_looks(&call), expected, "{name} {command}");
+    }
 }
 
 #[tokio::test]

@@ -59,6 +59,7 @@ fn requests_are_read_with_their_exact_time() {
         remind me in a couple of hours to move => 03-06 12:00 remind move
         Can you please remind me at 5 to call Ann? => 03-06 17:00 remind call Ann
         你能明天三点提醒我开会吗？ => 03-07 15:00 remind 开会
+        工作日早上七点半叫我起床 => 03-07 07:30 every weekday at 07:30 remind 起床
         下周提醒我续签 => 03-11 09:00 remind 续签
         提醒我下周周三交报告 => 03-13 09:00 remind 交报告
         周末上午十点提醒我买菜 => 03-09 10:00 remind 买菜

@@ -2,7 +2,6 @@
 //! whether to ask first.
 
 mod danger;
-mod looking;
 mod process;
 mod programs;
 mod syntax;
@@ -17,8 +16,7 @@ use ingrain_model::ToolSpec;
 use ingrain_text::say;
 use serde_json::Value;
 
-pub use self::looking::only_looks;
-use self::programs::Script;
+pub(crate) use self::programs::{Script, among};
 use crate::arguments::{spec, text};
 use crate::files::{open_folder, protected};
 use crate::reach::{Grounds, Reach};
