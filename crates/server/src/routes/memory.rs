@@ -29,7 +29,7 @@ struct Episodes {
 }
 
 #[derive(Serialize, ToSchema)]
-struct Added {
+struct EpisodesAdded {
     /// How many of the messages were new.
     added: usize,
 }
@@ -40,19 +40,19 @@ struct Added {
     path = "/v1/agents/{agent}/episodes",
     params(Permitted),
     request_body = Episodes,
-    responses((status = OK, description = "The messages are searchable", body = Added))
+    responses((status = OK, description = "The messages are searchable", body = EpisodesAdded))
 )]
 async fn add_episodes(
     State(api): State<Api>,
     Permitted { agent }: Permitted,
     Extension(caller): Extension<Caller>,
     Body(Episodes { conversation, messages }): Body<Episodes>,
-) -> Result<Json<Added>, ApiError> {
+) -> Result<Json<EpisodesAdded>, ApiError> {
     let memory = api.service.agent(&agent).await?.memory.clone();
     let conversation = Namespace::of(&caller).stored(&conversation);
     let origin = messages.iter().map(|message| voucher(&caller, message)).min().unwrap_or(caller.origin());
     let adding = async move { Ok(memory.add_episodes(&conversation, messages, origin).await?) };
-    Ok(Json(Added { added: api.finish(adding).await? }))
+    Ok(Json(EpisodesAdded { added: api.finish(adding).await? }))
 }
 
 /// How far the caller vouches for a message. One guest makes all of a relay's post a guest's.
