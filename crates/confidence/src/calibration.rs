@@ -69,7 +69,9 @@ impl Calibration {
 
     /// Whether samples are worth drawing, after the other signals.
     pub fn is_in_doubt(&self, author: Author, signals: &Signals) -> bool {
-        IN_DOUBT.contains(&self.estimate(author, &signals.unsampled()).probability)
+        // For another author's answer, they were measured to add nothing to P(True).
+        let is_settled = author == Author::Other && signals.get(Signal::PTrue).is_some();
+        !is_settled && IN_DOUBT.contains(&self.estimate(author, &signals.unsampled()).probability)
     }
 
     /// Whether `signal` has been fitted for this model, and so is worth its calls in a chat.

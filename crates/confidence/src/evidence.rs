@@ -20,7 +20,25 @@ pub(crate) enum Finding {
 }
 
 pub(crate) fn weigh(claim: &Claim, question: &str, evidence: &[String]) -> Option<Finding> {
-    let all = fold(&evidence.iter().map(|text| truncate(text, EVIDENCE_READ)).collect::<Vec<_>>().join("\n"));
+    let asked = content_terms(question);
+    let is_topic = |term: &String| {
+        !term.starts_with(|c: char| c.is_ascii_digit())
+            && (asked.contains(term) || claim.new_terms.contains(term))
+    };
+    // A statement on another matter may hold the same figure by chance.
+    let bears = |text: &&String| {
+        text.len() > LONGEST_STATEMENT
+            || !text.contains(char::is_alphabetic)
+            || terms(text).iter().any(is_topic)
+    };
+    let all = fold(
+        &evidence
+            .iter()
+            .filter(bears)
+            .map(|text| truncate(text, EVIDENCE_READ))
+            .collect::<Vec<_>>()
+            .join("\n"),
+    );
     let is_supported = if claim.figures.is_empty() {
         let known: HashSet<String> = terms(&all).into_iter().collect();
         claim.new_terms.intersection(&known).count() * 2 > claim.new_terms.len()
@@ -31,7 +49,6 @@ pub(crate) fn weigh(claim: &Claim, question: &str, evidence: &[String]) -> Optio
     if is_supported {
         return Some(Finding::Supports);
     }
-    let asked = content_terms(question);
     let contradicts = |text: &&String| {
         let (said, figures) = (terms(text), figures_in(&fold(text)));
         let on_topic = asked.iter().filter(|term| said.contains(term)).count() * 4 >= asked.len().max(1) * 3;

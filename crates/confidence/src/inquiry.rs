@@ -63,13 +63,7 @@ impl Inquiry<'_> {
         let reply = self.ask(request).await?;
         let mut lines = reply.text.lines().map(str::trim).filter(|line| !line.is_empty());
         let verdict = lines.next().and_then(verdict_in);
-        let stated = PERCENTAGE.captures(&reply.text).and_then(|found| found[1].parse::<f64>().ok());
-        let stated = stated.filter(|stated| *stated <= 100.0 && verdict.is_some());
-        // Some models give the probability of their verdict, and some a fraction.
-        let stated =
-            stated.map(|stated| if stated.fract() > 0.0 && stated < 1.0 { stated } else { stated / 100.0 });
-        let stated =
-            stated.map(|stated| if verdict == Some(false) { stated.min(1.0 - stated) } else { stated });
+        let stated = verdict.and_then(|verdict| stated_in(&reply.text, verdict));
         let mut signals = Signals::default();
         signals.0.extend(stated.map(|stated| (Signal::Stated, log_odds(stated))));
         match (odds_of_true(&reply.logprobs), verdict) {
@@ -138,6 +132,14 @@ impl Inquiry<'_> {
     async fn ask(&self, request: Request) -> Result<Reply, ModelError> {
         self.gateway.chat(self.call, &request, None).await
     }
+}
+
+/// Some models give a fraction, and some the probability of their own verdict.
+fn stated_in(text: &str, verdict: bool) -> Option<f64> {
+    let figure = PERCENTAGE.captures(text)?.get(1)?.as_str();
+    let number: f64 = figure.parse().ok().filter(|number| *number <= 100.0)?;
+    let stated = if figure.contains('.') && number <= 1.0 { number } else { number / 100.0 };
+    Some(if verdict { stated } else { stated.min(1.0 - stated) })
 }
 
 fn verdict_in(text: &str) -> Option<bool> {

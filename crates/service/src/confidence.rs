@@ -35,10 +35,15 @@ impl Service {
         &self.0.foundation.estimator
     }
 
-    /// Of the agent's model.
+    /// Of the agent's model or, while that has no outcomes, of the light one that estimates for it.
     pub async fn calibration(&self, agent: &str) -> Result<Reliability, ServiceError> {
-        let persona = self.agent(agent).await?.persona().await?;
-        Ok(self.estimator().calibration(&persona.model).await?.reliability())
+        let agent = self.agent(agent).await?;
+        let own = self.estimator().calibration(&agent.persona().await?.model).await?.reliability();
+        if own.outcomes > 0 {
+            return Ok(own);
+        }
+        let light = self.0.foundation.gateway.resolve(&agent.light_model().await?)?;
+        Ok(self.estimator().calibration(&light).await?.reliability())
     }
 
     /// Each outcome comes with its subject, so that measuring a question again does not count it twice.

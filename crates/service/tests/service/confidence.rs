@@ -114,3 +114,12 @@ async fn the_owners_verdicts_calibrate_the_model_once_for_each_turn() {
     assert_eq!((assessment.calibrated, assessment.flag.as_str()), (true, "[🤔 uncertain]"));
     assert!((assessment.confidence.unwrap() - 0.6).abs() < 0.05);
 }
+
+#[tokio::test]
+async fn a_figure_from_another_matter_supports_nothing_and_a_fraction_is_no_percentage() {
+    let world = World::new("").await;
+    world.exchange("one", "My flat is number 1931 on the long road", "I see.").await;
+    world.model.push(Answer::text(REPLY)).push(Answer::text("True\n1.0\n-"));
+    let assessment = world.say("one", QUESTION).await.record.confidence.unwrap();
+    assert_eq!((assessment.method.as_str(), assessment.confidence), ("stated", Some(0.995)));
+}
