@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ingrain_identity::{Soul, ToolLimits};
+use ingrain_identity::{ReplyLimit, Soul, ToolLimits};
+use ingrain_rules::{Rule, Tier};
 use ingrain_store::Snapshot;
 use ingrain_text::Problem;
 use ingrain_tools::{Access, Toolbox};
@@ -17,6 +18,22 @@ pub struct Persona {
     pub model: String,
     pub(crate) soul_hash: String,
     pub(crate) toolbox: Toolbox,
+    /// Its constraints on replies, each under the file's name.
+    pub(crate) rules: Vec<Arc<Rule>>,
+}
+
+/// A ban always holds. A length or a language yields to what a message asks for, such as a translation.
+fn rules_of(soul: &Soul) -> Vec<Arc<Rule>> {
+    let rule = |limit: &ReplyLimit| Rule {
+        id: SOUL_FILE.to_owned(),
+        tier: if limit.is_ban() { Tier::Constitution } else { Tier::Experience },
+        text: limit.text.clone(),
+        checks: limit.checks.clone(),
+        ..Rule::default()
+    };
+    let mut rules: Vec<_> = soul.reply_limits.iter().map(rule).map(Arc::new).collect();
+    rules.sort_by_key(|rule| std::cmp::Reverse(rule.tier));
+    rules
 }
 
 impl Agent {
@@ -68,7 +85,7 @@ impl Agent {
             None => gateway.resolve(&self.settings.model)?,
         };
         let toolbox = self.toolbox(self.settings.access.clone(), &soul.limits, &model)?;
-        Ok(Persona { soul, model, soul_hash: file.hash.clone(), toolbox })
+        Ok(Persona { rules: rules_of(&soul), soul, model, soul_hash: file.hash.clone(), toolbox })
     }
 
     fn toolbox(&self, access: Access, limits: &ToolLimits, model: &str) -> Result<Toolbox, AgentError> {

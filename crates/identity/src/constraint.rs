@@ -1,46 +1,17 @@
 //! Prose constraints that code can enforce. A form must match a whole sentence, so that one with a
 //! condition or an exception is left to the prompt rather than enforced wrongly.
 
-use std::sync::OnceLock;
-
-use regex::Regex;
-
-use crate::ToolLimits;
+use crate::form::Form;
 use crate::limits::built_in_tool;
 use crate::value::{list, unwrapped};
+use crate::{ReplyLimit, Soul, ToolLimits};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Constraint {
     pub text: String,
-    /// Whether the tool layer enforces all of it; otherwise it rests on the prompt.
+    /// Whether code enforces all of it; otherwise it rests on the prompt.
     pub enforced: bool,
 }
-
-struct Form {
-    /// The pattern is compiled only for a sentence that holds one of these.
-    cues: &'static str,
-    patterns: &'static [&'static str],
-    compiled: OnceLock<Vec<Regex>>,
-}
-
-/// Pieces that the patterns share.
-const PHRASES: [(&str, &str); 6] = [
-    ("<never>", "(?:(?:you|i) )?(?:do not|don['’]t|never|(?:must|may|will|should) (?:not|never)|cannot):?"),
-    (
-        "<consent>",
-        "(?:(?:my|the|explicit|prior|user|owner|human|user['’]s|owner['’]s) )*(?:confirmation|approval|permission)",
-    ),
-    (
-        "<ask>",
-        "(?:(?:you|i|must|always) )*(?:confirm|ask|check|(?:ask for|get|require) <consent>)(?: (?:with )?(?:me|the user|the owner))?(?: first)?",
-    ),
-    ("<needs>", "(?:always )?(?:needs?|requires?) <consent>"),
-    ("<禁止>", "(?:你|我)?(?:不要|不得|不能|不可以?|不准|不许|禁止|严禁|绝不|永不|请勿|别|不)[:：]?"),
-    (
-        "<须确认>",
-        "[,，]?(?:都|均|一律|必须|需要?|须|要|请|先|经过?|征得|得到|[向跟和与])*(?:我|用户|主人|人工)?的?(?:确认|批准|同意|询问)",
-    ),
-];
 
 static PROTECTED: Form = Form::new(
     "modif|edit|change|writ|touch|alter|read|改|编辑|写|覆盖|只读",
@@ -86,36 +57,18 @@ static DENIED_TOOL: Form = Form::new(
     ],
 );
 
-impl Form {
-    const fn new(cues: &'static str, patterns: &'static [&'static str]) -> Self {
-        Self { cues, patterns, compiled: OnceLock::new() }
-    }
-
-    /// What a matching sentence is about: the pattern's group, or nothing if it has none.
-    fn subject<'a>(&self, sentence: &'a str) -> Option<&'a str> {
-        let lower = sentence.to_ascii_lowercase();
-        self.cues.split('|').find(|cue| lower.contains(cue))?;
-        let patterns =
-            self.compiled.get_or_init(|| self.patterns.iter().map(|pattern| compile(pattern)).collect());
-        let found = patterns.iter().find_map(|pattern| pattern.captures(&lower))?;
-        found.get(1).map_or(Some(""), |group| sentence.get(group.range()))
-    }
-}
-
-fn compile(pattern: &str) -> Regex {
-    let source =
-        PHRASES.iter().rev().fold(pattern.to_owned(), |source, (slot, phrase)| source.replace(slot, phrase));
-    Regex::new(&format!("^(?:{source})$")).expect("a fixed pattern compiles")
-}
-
 /// Applies each enforceable sentence of `text`. `None` if it has none, else whether all were.
-pub fn enforce(text: &str, limits: &mut ToolLimits) -> Option<bool> {
+pub fn enforce(text: &str, soul: &mut Soul) -> Option<bool> {
     const EXCEPTIONS: [&str; 6] = ["unless", "except", "otherwise", "除非", "除了", "除外"];
     let text =
         text.replace("**", "\u{1}").replace("/\u{1}", "/**").replace("\u{1}/", "**/").replace('\u{1}', "");
     let lower = text.to_ascii_lowercase();
     if EXCEPTIONS.iter().any(|word| lower.contains(word)) {
         return None;
+    }
+    // Quoted words may hold the marks that part sentences.
+    if limit_replies(text.trim().trim_end_matches(['.', '。']), soul) {
+        return Some(true);
     }
     // What follows a dash explains the constraint.
     let claim = [" — ", "——", " – ", " - ", " (", "（"]
@@ -126,12 +79,17 @@ pub fn enforce(text: &str, limits: &mut ToolLimits) -> Option<bool> {
         .map(|sentence| sentence.trim_matches(|c: char| c.is_whitespace() || "❌🚫⚠\u{FE0F}".contains(c)));
     let results: Vec<bool> = sentences
         .filter(|sentence| !sentence.is_empty())
-        .map(|sentence| apply(sentence.trim_end_matches('.'), limits))
+        .map(|sentence| sentence.trim_end_matches('.'))
+        .map(|sentence| limit_tools(sentence, &mut soul.limits) || limit_replies(sentence, soul))
         .collect();
     results.contains(&true).then(|| !results.contains(&false))
 }
 
-fn apply(sentence: &str, limits: &mut ToolLimits) -> bool {
+fn limit_replies(sentence: &str, soul: &mut Soul) -> bool {
+    ReplyLimit::read(sentence).map(|limit| soul.reply_limits.push(limit)).is_some()
+}
+
+fn limit_tools(sentence: &str, limits: &mut ToolLimits) -> bool {
     if DELETIONS.subject(sentence).is_some() {
         limits.confirm.deletions = true;
     } else if EXTERNAL.subject(sentence).is_some() {

@@ -3,11 +3,13 @@
 
 mod constraint;
 mod entry;
+mod form;
 mod front_matter;
 mod label;
 mod limits;
 mod name;
 mod outline;
+mod replies;
 mod soul;
 mod starter;
 mod value;
@@ -15,5 +17,6 @@ mod value;
 pub use constraint::Constraint;
 pub use limits::{Confirm, ToolLimits};
 pub use name::{AgentName, NameError};
+pub use replies::ReplyLimit;
 pub use soul::{Field, Soul};
 pub use starter::starter_soul;

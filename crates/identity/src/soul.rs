@@ -8,7 +8,7 @@ use crate::entry::{Entry, entries};
 use crate::label::{Key, is_technical};
 use crate::outline::{Kind, Line, outline};
 use crate::value::{bare, has_gap, hooked_model, is_placeholder, list, timezone, unwrapped};
-use crate::{Constraint, ToolLimits, front_matter};
+use crate::{Constraint, ReplyLimit, ToolLimits, front_matter};
 
 /// An agent's identity. Every field is optional.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,6 +25,7 @@ pub struct Soul {
     pub constraints: Vec<Constraint>,
     pub values: Vec<String>,
     pub limits: ToolLimits,
+    pub reply_limits: Vec<ReplyLimit>,
     /// The file without its technical bindings.
     pub prompt: String,
 }
@@ -89,7 +90,7 @@ impl Soul {
             Some(Key::Values) => self.values.extend(sentences(entry)),
             Some(Key::Constraints) => {
                 for text in sentences(entry) {
-                    let enforced = enforce(&text, &mut self.limits) == Some(true);
+                    let enforced = enforce(&text, self) == Some(true);
                     self.constraints.push(Constraint { text, enforced });
                 }
             }
@@ -111,7 +112,7 @@ impl Soul {
 
     /// An enforceable sentence counts under any heading.
     fn take_stray_constraint(&mut self, text: &str) {
-        let found = enforce(text, &mut self.limits);
+        let found = enforce(text, self);
         self.constraints.extend(found.map(|enforced| Constraint { text: text.to_owned(), enforced }));
     }
 

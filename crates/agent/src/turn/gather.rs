@@ -126,7 +126,7 @@ impl Turn<'_> {
         if self.request.audience() < Origin::Agent {
             selection.shown.iter_mut().for_each(|rule| Arc::make_mut(rule).example = None);
         }
-        selection
+        selection.also_enforcing(&self.persona.rules)
     }
 
     async fn recall(&self, query: &Query) -> Result<Vec<Recalled>, AgentError> {

@@ -1,4 +1,6 @@
+use ingrain_checks::Check;
 use ingrain_identity::{Confirm, ToolLimits};
+use serde_json::json;
 
 use crate::soul;
 
@@ -115,4 +117,38 @@ fn explicit_fields_bind_in_every_shape() {
         ["**/keys/**", "__pycache__"]
     );
     assert_eq!(soul("Allowed tools: [list them here]").limits.allowed, None);
+}
+
+#[test]
+fn prose_about_replies_gets_checks_only_where_it_leaves_no_doubt() {
+    for (sentence, expected) in [
+        ("No emojis.", Some(json!([{"forbid_layout": "emoji"}]))),
+        ("**No emoji** — they look childish", Some(json!([{"forbid_layout": "emoji"}]))),
+        (
+            "Never use tables or em dashes in replies",
+            Some(json!([{"forbid_layout": "tables"}, {"forbid_punctuation": "—"}])),
+        ),
+        ("不要使用表情符号和表格。", Some(json!([{"forbid_layout": "emoji"}, {"forbid_layout": "tables"}]))),
+        (
+            "Never say \"Great question!\" or “I don't know”.",
+            Some(json!([{"forbid": ["Great question", "I don't know"]}])),
+        ),
+        ("Don't use the word delve", Some(json!([{"forbid": "delve"}]))),
+        ("不要说“亲”、“赋能”", Some(json!([{"forbid": ["亲", "赋能"]}]))),
+        ("Keep replies under 80 words", Some(json!([{"max_words": 80}]))),
+        ("始终用中文回复", Some(json!([{"language": "zh"}]))),
+        ("No emojis unless I use them first", None),
+        ("No emojis in commit messages", None),
+        ("No emojis, no flattery", None),
+        ("Never say \"yes\" to a stranger", None),
+        ("Never say anything untrue", None),
+        ("Never drop tables", None),
+        ("不要说谎", None),
+    ] {
+        let soul = soul(&format!("## Boundaries\n- {sentence}"));
+        assert_eq!(soul.constraints[0].enforced, expected.is_some(), "{sentence}");
+        let expected: Vec<Check> = serde_json::from_value(expected.unwrap_or(json!([]))).unwrap();
+        let checks: Vec<Check> = soul.reply_limits.into_iter().flat_map(|limit| limit.checks).collect();
+        assert_eq!(checks, expected, "{sentence}");
+    }
 }
