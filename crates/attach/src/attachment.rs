@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use ingrain_service::Home;
 use ingrain_service::sidecar::Attached;
-use ingrain_service::{Config, Home};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
@@ -28,16 +28,6 @@ pub struct Attachment {
 impl Attachment {
     pub fn of(home: &Home, host: Host) -> Result<Option<Self>> {
         disk::read_json(&Folder::of(home, host).attachment())
-    }
-
-    /// Where the agent's server would be.
-    pub(crate) fn server(&self, config: &Config) -> String {
-        self.url.clone().unwrap_or_else(|| {
-            format!(
-                "http://{}",
-                config.server.listen.replace("0.0.0.0:", "127.0.0.1:").replace("[::]", "[::1]")
-            )
-        })
     }
 
     /// The one part of the home that is open to tools: the drive looks for evidence there.

@@ -103,7 +103,7 @@ impl Plan {
             let token = new.tokens.agent_token.as_deref();
             for (file, text) in plugin::files(
                 &plugin_folder,
-                &new.server(&config),
+                &new.url.clone().unwrap_or_else(|| options.home.server_url(&config)),
                 &new.agent,
                 &new.workspace(&options.home),
                 token,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ingrain_remote::{Remote, RemoteError};
 use ingrain_service::sidecar::RuleFiles;
-use ingrain_service::{Caller, Config, ErrorKind, Options, Service, ServiceError};
+use ingrain_service::{Caller, ErrorKind, Options, Service, ServiceError};
 use ingrain_text::non_blank;
 use serde_json::Value;
 use tokio::time::{sleep, timeout};
@@ -60,13 +60,14 @@ pub struct Link<'a> {
 }
 
 impl<'a> Link<'a> {
-    pub fn new(options: &'a Options, attachment: &'a Attachment, config: &Config) -> Self {
-        let way =
-            match Remote::new(&attachment.server(config), &attachment.tokens.relay_token, LONGEST_REQUEST) {
-                Ok(remote) => Way::Server(remote),
-                Err(_) if attachment.url.is_none() => Way::Unopened,
-                Err(error) => Way::Cut(error.into()),
-            };
+    pub fn new(options: &'a Options, attachment: &'a Attachment) -> Self {
+        // Whatever else may listen on the usual port must get neither the token nor a prompt.
+        let url = attachment.url.clone().or_else(|| options.home.live_url());
+        let way = match url.map(|url| Remote::new(&url, &attachment.tokens.relay_token, LONGEST_REQUEST)) {
+            Some(Ok(remote)) => Way::Server(remote),
+            Some(Err(error)) if attachment.url.is_some() => Way::Cut(error.into()),
+            _ => Way::Unopened,
+        };
         Self { options, attachment, way }
     }
 
@@ -88,7 +89,7 @@ impl<'a> Link<'a> {
             };
             self.way = match answer {
                 None => Way::Cut(Failure::Slow),
-                // No server runs, or what listens there is not this home's.
+                // It has just stopped, or runs in a container, where its address means another.
                 Some(Err(
                     RemoteError::Unreachable { .. }
                     | RemoteError::Refused { status: 401 | 404 | 405 | 501, .. },

@@ -68,14 +68,13 @@ impl Attachment {
 impl<'a> Hook<'a> {
     pub fn new(options: &'a Options, host: Host, attachment: &'a Attachment) -> Self {
         let (folder, config) = (Folder::of(&options.home, host), Config::load(&options.home));
-        let usual = config.clone().unwrap_or_default();
-        let mut link = Link::new(options, attachment, &usual);
+        let language = config.clone().unwrap_or_default().language();
+        let mut link = Link::new(options, attachment);
         if let (Err(error), None) = (config, &attachment.url) {
             link.cut(Failure::Down(error.message));
         } else if disk::was_written_within(&folder.slow_mark(), REST) {
             link.cut(Failure::Down(Failure::Slow.to_string()));
         }
-        let language = usual.language();
         Self { options, host, attachment, folder, language, link, notices: Vec::new(), has_backlog: false }
     }
 

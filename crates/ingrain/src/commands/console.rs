@@ -5,7 +5,7 @@ use crate::context::{Context, note};
 
 #[derive(clap::Args)]
 pub struct Console {
-    /// Where your browser reaches `ingrain serve` [default: http:// and `server.listen`]
+    /// Where your browser reaches `ingrain serve` [default: where it listens]
     #[arg(long)]
     url: Option<String>,
 }
@@ -13,8 +13,8 @@ pub struct Console {
 impl Console {
     pub async fn run(self, context: &Context) -> anyhow::Result<()> {
         let service = context.service().await?;
-        let address = self.url.as_ref().unwrap_or(&service.config().server.listen);
-        let base_url = if address.contains("://") { address.clone() } else { format!("http://{address}") };
+        let address = self.url.unwrap_or_else(|| service.home().server_url(service.config()));
+        let base_url = if address.contains("://") { address } else { format!("http://{address}") };
         let link = ingrain_console::sign_in_link(service, &base_url).await?;
         context.report(&json!({"link": link}), || &link)?;
         note(say!(

@@ -24,6 +24,7 @@ impl Serve {
             (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
         let server = Server::listen(self.listen.as_ref().unwrap_or(&service.config().server.listen)).await?;
         let server = server.hosting_terminals(crate::remote::host);
+        let _found = service.home().publish_address(server.address())?;
 
         let url = format!("http://{}", server.address());
         context.report(&json!({"url": url}), || say!(language, "Listening on {url}", "正在监听 {url}"))?;

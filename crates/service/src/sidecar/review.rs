@@ -1,5 +1,5 @@
 use ingrain_rules::Breach;
-use ingrain_text::non_blank;
+use ingrain_text::{Language, non_blank};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -96,7 +96,7 @@ impl Service {
             reviewed.found.iter().map(|breach| Violation::of(breach, !remains(breach))).collect();
         let assessment = match asked.checks_only {
             true => None,
-            false => Box::pin(agent.assess_reply(&visit.message, &reviewed.text)).await,
+            false => Box::pin(agent.assess_for_host(&visit, &reviewed.text)).await?,
         };
         let assessment = assessment.unwrap_or_default();
         Ok(Verdict {
@@ -104,7 +104,7 @@ impl Service {
             violations,
             confidence: assessment.confidence,
             flag: non_blank(&assessment.flag),
-            suggestion: non_blank(&assessment.suggestion),
+            suggestion: non_blank(&assessment.advice(Language::of(&visit.message))),
         })
     }
 

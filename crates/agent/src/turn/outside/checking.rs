@@ -1,12 +1,14 @@
 //! The rules' checks, on a reply or a call that the host has not yet let through.
 
+use ingrain_confidence::Assessment;
+use ingrain_memory::Said;
 use ingrain_model::Message;
 use ingrain_rules::{Breach, Reviewed, Selection};
-use ingrain_text::redact;
+use ingrain_text::{Origin, redact};
 use serde_json::{Value, json};
 
 use super::Visit;
-use crate::turn::Turn;
+use crate::turn::{Turn, TurnRecord};
 use crate::{Agent, AgentError};
 
 /// What hosts call the tool that checks know as `shell`.
@@ -16,7 +18,7 @@ impl Agent {
     async fn selection_for(&self, visit: &Visit) -> Result<Selection, AgentError> {
         let request = visit.without_history();
         let turn = Turn::begin_outside(self, &request).await?.for_hosts_model();
-        if turn.rules.iter().all(|(rule, _)| rule.checks.is_empty()) {
+        if turn.persona.rules.is_empty() && turn.rules.iter().all(|(rule, _)| rule.checks.is_empty()) {
             return Ok(Selection::default());
         }
         let query = self.foundation.embeddings.query(&redact(&visit.message)).await;
@@ -49,6 +51,32 @@ impl Agent {
             Err(AgentError::TooLarge(_)) => self.check_reply(visit, reply).await,
             prepared => Ok(turn.review(&prepared?, &turn.round.messages, reply).await),
         }
+    }
+
+    /// None if the host looked the answer up: a model here has not seen what it found, and would doubt it.
+    pub async fn assess_for_host(
+        &self,
+        visit: &Visit,
+        reply: &str,
+    ) -> Result<Option<Assessment>, AgentError> {
+        if self.host_used_a_tool(visit).await? {
+            return Ok(None);
+        }
+        // A correction may be one of the owner's memories, word for word.
+        let is_private = visit.speaker >= Origin::Agent && !visit.overheard;
+        let assessment = self.assess_reply(&visit.message, reply).await;
+        Ok(assessment.map(|it| Assessment { correction: it.correction.filter(|_| is_private), ..it }))
+    }
+
+    /// Known only where the turn was recorded before its reply came for review.
+    async fn host_used_a_tool(&self, visit: &Visit) -> Result<bool, AgentError> {
+        let Some(conversation) = &visit.conversation else { return Ok(false) };
+        let events = || self.foundation.store.events().agent(self.name.as_str()).limit(1);
+        let latest = events().conversation(conversation).newest_first().fetch::<TurnRecord>().await?.pop();
+        let with_tools = latest.filter(|turn| turn.event.steps.iter().any(|step| !step.failed));
+        let Some(turn) = with_tools.and_then(|turn| turn.subject) else { return Ok(false) };
+        let opening = events().subject(&turn).fetch::<Said>().await?.pop();
+        Ok(opening.is_some_and(|said| said.event.message.text().trim() == redact(&visit.message).trim()))
     }
 }
 

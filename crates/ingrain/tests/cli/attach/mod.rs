@@ -88,10 +88,14 @@ impl Machine {
     }
 
     async fn serve(&self) -> Child {
+        self.serve_with(&["serve"]).await
+    }
+
+    async fn serve_with(&self, arguments: &[&str]) -> Child {
         let mut server =
-            self.command(&["serve"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+            self.command(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut lines = BufReader::new(server.stdout.as_mut().unwrap()).lines();
-        assert!(lines.next_line().await.unwrap().unwrap().contains(&self.url()));
+        assert!(lines.next_line().await.unwrap().unwrap().contains("http://"));
         server
     }
 

@@ -1,5 +1,6 @@
 use std::os::unix::fs::PermissionsExt;
 
+use ingrain_service::Home;
 use serde_json::json;
 use tokio::net::TcpListener;
 
@@ -15,10 +16,11 @@ async fn laptop_of(server: &Machine) -> Machine {
 }
 
 #[tokio::test]
-async fn with_a_server_running_a_hook_opens_no_database() {
+async fn with_a_server_running_on_any_port_a_hook_opens_no_database() {
     let machine = Machine::new().await;
     machine.ok(&["attach", "claude-code"]).await;
-    let _server = machine.serve().await;
+    let _server = machine.serve_with(&["serve", "--listen", "127.0.0.1:0"]).await;
+    assert!(!machine.ok(&["console"]).await.stdout.contains(&format!("{}/", machine.url())));
     let payload = json!({"hook_event_name": "UserPromptSubmit", "session_id": "a", "prompt": CORRECTION});
     machine.sandbox.write("payload", &payload.to_string());
     let mut hook = machine.command(&["hook"]);
@@ -76,6 +78,7 @@ async fn a_server_that_never_answers_is_given_up_on_and_then_left_alone() {
     machine.sandbox.write("home/agents/main/rules/constitution/pnpm.md", RULE);
     machine.ok(&["attach", "codex"]).await;
     let silent = TcpListener::bind(machine.port.local_addr().unwrap()).await.unwrap().into_std().unwrap();
+    let _found = Home::at(machine.path("home")).publish_address(silent.local_addr().unwrap()).unwrap();
     let session = machine.session("codex", "a", "user/shop");
     let answer = session.prompt(ASK).await;
     assert!(context(&answer).contains(RULE) && shown(&answer).contains("in time"), "{answer}");
@@ -83,4 +86,16 @@ async fn a_server_that_never_answers_is_given_up_on_and_then_left_alone() {
     assert!(silent.incoming().map_while(Result::ok).count() > 0);
     assert!(session.may_run("ls").await);
     assert!(silent.accept().is_err());
+}
+
+#[tokio::test]
+async fn what_listens_on_the_port_of_a_killed_server_gets_no_prompt() {
+    let machine = Machine::new().await;
+    machine.sandbox.write("home/agents/main/rules/constitution/pnpm.md", RULE);
+    machine.ok(&["attach", "codex"]).await;
+    machine.serve().await.kill().await.unwrap();
+    let other = TcpListener::bind(machine.port.local_addr().unwrap()).await.unwrap().into_std().unwrap();
+    let answer = machine.session("codex", "a", "user/shop").prompt(ASK).await;
+    assert!(context(&answer).contains(RULE) && shown(&answer).is_empty(), "{answer}");
+    assert!(other.accept().is_err());
 }

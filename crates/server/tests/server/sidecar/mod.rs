@@ -1,5 +1,6 @@
 //! An outside agent's turns, over HTTP.
 
+mod evolving;
 mod senders;
 mod steps;
 mod teaching;

@@ -4,7 +4,7 @@ use ingrain_scripted::Answer;
 use serde_json::json;
 
 use super::{Host, NO_NPM, context};
-use crate::fixture::{ok, refused};
+use crate::fixture::{asking, content, ok, refused};
 
 const ASK: &str = "Give the JavaScript package command to install lodash.";
 
@@ -121,4 +121,43 @@ async fn review_flags_a_doubtful_fact_and_spends_nothing_on_small_talk() {
     let reviewed = ok(host.request("review", asked.clone())).await;
     assert!(reviewed["confidence"].as_f64().unwrap() < 0.5 && reviewed["flag"].is_string(), "{reviewed}");
     assert_eq!(reviewed["reply"], asked["reply"]);
+}
+
+#[tokio::test]
+async fn an_answer_that_the_host_looked_up_is_not_doubted() {
+    let host = Host::attached().await;
+    let (question, reply) = ("When is my next flight?", "On 14 May, at 09:30.");
+    let review = async |message: &str| {
+        ok(host.request("review", json!({"conversation": "c", "message": message, "reply": reply}))).await
+    };
+    host.report(question, reply, json!({"tools": [{"name": "calendar", "result": "2030-05-14T09:30"}]}))
+        .await;
+    assert!(review(question).await["flag"].is_null());
+    assert!(review("When is my next train?").await["flag"].is_string());
+}
+
+#[tokio::test]
+async fn a_correction_comes_with_the_flag_but_not_where_guests_read() {
+    let host = Host::attached().await;
+    for (overheard, is_given) in [(false, true), (true, false)] {
+        host.fixture.model.push(Answer::text("False\n10\nIt is 3.3 km long."));
+        let asked =
+            json!({"message": "How long is the Tay Bridge?", "reply": "9 km.", "overheard": overheard});
+        let reviewed = ok(host.request("review", asked)).await;
+        assert_eq!(reviewed["suggestion"].as_str().unwrap().contains("3.3"), is_given, "{reviewed}");
+    }
+}
+
+#[tokio::test]
+async fn a_constraint_of_the_soul_holds_the_agents_own_replies_and_a_hosts() {
+    let host = Host::attached().await;
+    host.fixture.write("SOUL.md", "## Constraints\n- No emojis\n- Never say \"synergy\"\n- Never lie");
+    host.fixture.model.push(Answer::text("Tides rise. 🌊"));
+    let completion = ok(host.fixture.chat(&asking("Describe tides."))).await;
+    assert_eq!(content(&completion).trim(), "Tides rise.");
+
+    let asked = json!({"message": "Describe tides.", "reply": "It is synergy.", "checks_only": true});
+    assert_eq!(ok(host.request("review", asked)).await["violations"][0]["rule"], "SOUL.md");
+    let agent = host.fixture.service.agents().await.unwrap().remove(0);
+    assert_eq!(agent.constraints.iter().map(|it| it.enforced).collect::<Vec<_>>(), [true, true, false]);
 }
