@@ -171,11 +171,11 @@ impl Service {
 
     pub async fn new_agent(&self, name: &str, model: Option<&str>) -> Result<Arc<Agent>, ServiceError> {
         let name = AgentName::parse(name)?;
-        if self.agent_names().await?.iter().any(|known| known.to_lowercase() == name.as_str().to_lowercase())
-        {
+        let is_same = |known: &String| known.to_lowercase() == name.as_str().to_lowercase();
+        if let Some(known) = self.agent_names().await?.into_iter().find(is_same) {
             return Err(ServiceError::new(
                 ErrorKind::Conflict,
-                format!("there is already an agent `{name}`"),
+                format!("there is already an agent `{known}`"),
             ));
         }
         model.map(|model| self.0.foundation.gateway.resolve(model)).transpose()?;

@@ -16,7 +16,7 @@ use crate::error::Result;
 const USUAL_PAGE: usize = 100;
 pub(super) const LARGEST_PAGE: usize = 1000;
 /// An event is dated before it queues for its commit, so it may follow a slightly later one.
-const DISORDER: SignedDuration = SignedDuration::from_secs(1);
+const DISORDER_MILLISECONDS: i64 = 1000;
 
 /// Which events to read.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,7 +69,8 @@ pub(super) fn time_of(typed: &str) -> Option<Timestamp> {
         Ok(seconds) => {
             Timestamp::UNIX_EPOCH.checked_add(SignedDuration::try_from_secs_f64(seconds).ok()?).ok()
         }
-        Err(_) => typed.trim().parse().ok(),
+        // In a query, the `+` of an offset that was not escaped arrives as a space.
+        Err(_) => typed.trim().parse().or_else(|_| typed.trim().replace(' ', "+").parse()).ok(),
     }
 }
 
@@ -126,7 +127,7 @@ impl Log {
             if rest.limit == 0 {
                 break;
             }
-            let start = self.first_near(since, selection, run.clone()).await?;
+            let start = self.first_near(since, run.clone()).await?;
             events.extend(self.fetch(&rest, start..run.end).await?);
         }
         Ok(events)
@@ -143,21 +144,28 @@ impl Log {
         Ok(LogId(newest.fetch_one(self.store.reader()).await.map_err(StoreError::from)?))
     }
 
-    /// No index holds the time, but within a run it rises with the id, so halving finds it.
-    async fn first_near(&self, time: Timestamp, selection: &Selection, mut run: Range<i64>) -> Result<i64> {
-        let is_earlier = |event: &SharedEvent| time.duration_since(event.ts) > DISORDER;
-        let one = |newest_first| Selection { since: None, newest_first, limit: 1, ..selection.clone() };
-        if self.fetch(&one(true), run.clone()).await?.first().is_none_or(is_earlier) {
-            return Ok(run.end);
-        }
-        while run.end - run.start > LARGEST_PAGE as i64 / 4 {
-            let middle = run.start.midpoint(run.end);
-            match self.fetch(&one(false), middle..run.end).await?.pop().filter(is_earlier) {
-                Some(earlier) => run.start = earlier.log_id.0 + 1,
-                None => run.end = middle,
-            }
-        }
-        Ok(run.start)
+    /// No index holds the time, but within a run it rises with the id, so steps that halve find it. A step
+    /// is taken if an event at its end is still too early. The database takes them all in one statement.
+    async fn first_near(&self, time: Timestamp, run: Range<i64>) -> Result<i64> {
+        let next_of = |kind: EventType| {
+            format!(
+                "(SELECT at FROM journal WHERE kind IN ('{kind}', '{kind}') AND id >= low + step AND id < $2
+                  ORDER BY kind, id LIMIT 1) < $3",
+                kind = kind.as_str()
+            )
+        };
+        let is_early = EventType::ALL.map(next_of).join(" OR ");
+        let sql = format!(
+            "WITH RECURSIVE halving (low, step) AS (
+                 SELECT CAST($1 AS BIGINT), CAST($4 AS BIGINT)
+                 UNION ALL
+                 SELECT CASE WHEN {is_early} THEN low + step ELSE low END, step / 2 FROM halving WHERE step > 0
+             ) SELECT MAX(low) FROM halving"
+        );
+        let first_step = 1_i64 << (run.end - run.start).max(1).ilog2();
+        let query = sqlx::query_scalar(AssertSqlSafe(sql)).bind(run.start).bind(run.end);
+        let query = query.bind(time.as_millisecond() - DISORDER_MILLISECONDS).bind(first_step);
+        Ok(query.fetch_one(self.store.reader()).await.map_err(StoreError::from)?)
     }
 
     /// An index gives one kind in the order of ids, so each kind is read up to the limit, and those

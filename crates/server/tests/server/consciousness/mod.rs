@@ -1,5 +1,6 @@
 mod python;
 mod stream;
+mod typed;
 
 use ingrain_scripted::Answer;
 use reqwest::Method;
