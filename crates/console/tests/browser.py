@@ -1,6 +1,7 @@
 """The owner's part of the browser tests: `browser.py SCENARIO SIGN_IN_LINK`."""
 
 import os
+import re
 import shutil
 import sys
 import threading
@@ -183,8 +184,62 @@ def phone(page: Page, link: str) -> None:
     expect(page.get_by_role("link", name="新对话")).to_be_visible()
 
 
+def decide(page: Page, _: str) -> None:
+    expect(page.locator(".sidebar .waiting")).to_have_text("3")
+    visit(page, "Inbox")
+    press(page, "By train")
+    expect(page.locator(".sidebar .waiting")).to_have_text("2")
+
+    rhyme = page.locator(".proposal", has_text="Rhyme")
+    for verb, words, shown in [
+        ("Discuss", "Why now?", rhyme.get_by_text("It rambled twice.")),
+        ("Reject", "I dislike verse.", page.locator("a.item", has_text="Rejected")),
+    ]:
+        press(rhyme, verb)
+        page.locator("dialog textarea").fill(words)
+        press(page.locator("dialog"), verb)
+        expect(shown).to_be_visible()
+
+    press(page, "Approve")
+    expect(page.locator("dialog .diff")).to_contain_text("Be brief.")
+    press(page.locator("dialog"), "Approve")
+    expect(page.get_by_text("Nothing waits for you")).to_be_visible()
+    visit(page, "Agents")
+    expect(page.locator("pre").first).to_contain_text("Be brief.")
+    expect(page.locator(".change", has_text="First seen").get_by_role("button")).to_have_count(0)
+
+
+def oversee(page: Page, link: str) -> None:
+    send(page, "When did the Tasman Bridge open?")
+    expect(page.locator(".callout")).to_have_count(1)
+    expect(page.locator(".callout")).to_contain_text("Possibly: It opened in 1964.")
+
+    visit(page, "Progress")
+    expect(page.locator(".tile b").nth(1)).to_have_text("\N{EN DASH}")
+    expect(page.locator(".calibration .dot").first).to_be_visible()
+    expect(page.get_by_text("right in 2 of 4")).to_be_visible()
+    expect(page.get_by_text("Orders → 40 (it was 70)")).to_be_visible()
+
+    visit(page, "Drive")
+    press(page, "Defer")
+    page.get_by_label("Why?").fill("After the holidays")
+    press(page.locator("dialog"), "Defer")
+    expect(page.get_by_text("No action waits for evidence.")).to_be_visible()
+    cycle = urljoin(link, "/v1/agents/main/drive/cycle")
+    owner = {"Authorization": f"Bearer {os.environ['INGRAIN_TOKEN']}"}
+    assert any(
+        page.request.post(cycle, headers=owner, data={"seed": seed}).json()["actions"]
+        for seed in range(2, 20)
+    )
+    page.reload()
+    press(page, "Do it now")
+    expect(page.locator(".toast")).to_contain_text(re.compile("^(Completed|Failed): "))
+    page.get_by_text("Lately settled").click()
+    expect(page.get_by_text("After the holidays").first).to_be_visible()
+
+
 SCENARIOS: dict[str, Callable[[Page, str], None]] = {
-    scenario.__name__: scenario for scenario in [correct, approve, markup, phone]
+    scenario.__name__: scenario for scenario in [correct, approve, markup, phone, decide, oversee]
 }
 
 

@@ -103,13 +103,17 @@ impl Caller {
     }
 }
 
-fn new_token() -> Result<String, ServiceError> {
+pub(crate) fn new_secret() -> Result<String, ServiceError> {
     let mut bytes = [0; 24];
     getrandom::fill(&mut bytes).map_err(|error| ServiceError::new(ErrorKind::Internal, error))?;
-    Ok(format!("ing_{}", hex::encode(bytes)))
+    Ok(hex::encode(bytes))
 }
 
-fn hash(token: &str) -> String {
+fn new_token() -> Result<String, ServiceError> {
+    Ok(format!("ing_{}", new_secret()?))
+}
+
+pub(crate) fn hash(token: &str) -> String {
     hex::encode(Sha256::digest(token))
 }
 

@@ -3,7 +3,8 @@
 /** @import { View } from "./place.js" */
 import { ask } from "./dialog.js";
 import { field, h } from "./dom.js";
-import { button, meta, section, standing } from "./parts.js";
+import { icon } from "./icons.js";
+import { button, meta, section, standing, toast } from "./parts.js";
 import { counted, say } from "./words.js";
 
 /** @type {Standings} */
@@ -22,11 +23,12 @@ function pair({ api, refresh }) {
     "机器人发给你的配对码。收到此码的人将成为所有者。",
   );
   const title = say("Pair", "配对");
-  ask(
-    { title, verb: title },
-    () => api.post("bots/pair", { code: code.value }).then(refresh),
-    field(label, code),
-  );
+  const admit = async () => {
+    const { name, id } = (await api.post("bots/pair", { code: code.value })).person;
+    toast(icon("check"), say(`${name} (${id}) is now an owner.`, `${name}（${id}）已成为所有者。`));
+    await refresh();
+  };
+  ask({ title, verb: title }, admit, field(label, code));
 }
 
 /**

@@ -43,13 +43,14 @@ export function periods(dated, last, span) {
 
 /** @param {Day[]} days */
 export function total(days) {
-  /** @param {"turns" | "corrected" | "faulted" | "tokens"} key */
+  /** @param {"turns" | "corrected" | "succeeded" | "failed" | "tokens"} key */
   const sum = (key) => days.reduce((all, day) => all + day[key], 0);
   const changed = [...new Set(days.flatMap((day) => day.changed ?? []))];
   return {
     turns: sum("turns"),
     corrected: sum("corrected"),
-    faulted: sum("faulted"),
+    succeeded: sum("succeeded"),
+    failed: sum("failed"),
     tokens: sum("tokens"),
     changed,
   };

@@ -109,7 +109,11 @@ export async function historyOf(view, path) {
     );
     const summary = h("div", "grow", h("div", "", wordReason(change.reason)), about);
     const diff = async () => diffView(await view.api.get("diff", { id: change.id }));
-    const undo = change.taken_back ? badge(say("Undone", "已撤销")) : undoButton(view, change.id);
+    // Taking that one back would delete every file that the agent began with.
+    const isBeginning = change.reason.startsWith("First seen");
+    const undo = change.taken_back
+      ? badge(say("Undone", "已撤销"))
+      : !isBeginning && undoButton(view, change.id);
     return h("div", "item change", disclosure("grow", summary, diff), undo);
   };
   const first = await page();

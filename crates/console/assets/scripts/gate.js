@@ -5,7 +5,8 @@
 /** @import { View } from "./place.js" */
 import { ask } from "./dialog.js";
 import { field, h } from "./dom.js";
-import { badge, button, disclosure, meta, section, standing, when } from "./parts.js";
+import { icon } from "./icons.js";
+import { badge, button, disclosure, meta, section, standing, toast, when } from "./parts.js";
 import { hrefOf } from "./place.js";
 import { nameOf, percent, say } from "./words.js";
 
@@ -51,6 +52,13 @@ function pendingRow({ api, refresh }, { id, title, need, stage, starving, expire
     const reason = h("input", { required: true });
     ask({ title, verb }, () => resolve("deferred", reason.value), field(say("Why?", "原因？"), reason));
   };
+  const run = async () => {
+    for (const { outcome, detail } of await api.post("drive/run", { id })) {
+      const ending = [nameOf(STATES, outcome ?? "unverified"), detail].filter(Boolean).join(say(": ", "："));
+      toast(icon(outcome === "completed" ? "check" : "warning"), ending);
+    }
+    await refresh();
+  };
   const state = nameOf(STATES, stage);
   const about = meta(
     nameOf(NEEDS, need),
@@ -61,8 +69,7 @@ function pendingRow({ api, refresh }, { id, title, need, stage, starving, expire
     self_report && say(`its own word: ${self_report}`, `自述：${self_report}`),
   );
   const actions = [
-    stage === "ready" &&
-      button(say("Do it now", "立即执行"), () => api.post("drive/run", { id }).then(refresh), "chip"),
+    stage === "ready" && button(say("Do it now", "立即执行"), run, "chip"),
     !starving && button(verb, defer, "quiet"),
     button(say("Abandon", "放弃"), () => resolve("abandoned"), "quiet"),
   ];

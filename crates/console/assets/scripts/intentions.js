@@ -38,11 +38,6 @@ const NAMES = {
   cancel: ["Cancel", "取消"],
 };
 
-/** @param {Intention} intention */
-export function isAsking({ question, status }) {
-  return question !== undefined && !CLOSED.includes(status);
-}
-
 /**
  * @param {Api} api
  * @param {Intention} intention

@@ -34,17 +34,24 @@ function topicRow({ topic, verified, right, overconfidence }) {
   );
 }
 
+/** @param {Reads["predictions"]["latest"][number]} prediction */
+function predictionRow({ at, topic, context, predicted, confidence, status, verification }) {
+  const actual = verification?.actual;
+  const was = typeof actual === "string" ? actual : JSON.stringify(actual);
+  const miss = status === "wrong" ? say(` (it was ${was})`, `（实际为 ${was}）`) : "";
+  const about = meta(
+    topic !== context && topic,
+    confidence !== null && say(`${percent(confidence)} sure`, `把握 ${percent(confidence)}`),
+    when(at),
+  );
+  const words = h("div", "grow", h("div", "clamped", `${context} → ${predicted}${miss}`), about);
+  return h("div", "item", words, standing(STATUSES, status));
+}
+
 /** @param {Reads["predictions"]} predictions */
 export function selfModel({ record, latest }) {
   const topics = record.topics.filter(({ verified }) => verified > 0).slice(0, TOPICS_SHOWN);
-  const rows = latest.map(({ at, topic, context, predicted, status }) =>
-    h(
-      "div",
-      "item",
-      h("div", "grow", h("div", "clamped", `${context} → ${predicted}`), meta(topic, when(at))),
-      standing(STATUSES, status),
-    ),
-  );
+  const rows = latest.map(predictionRow);
   return (
     rows.length > 0 &&
     section(

@@ -164,7 +164,7 @@ function stepView([at, step]) {
  * @param {Proposal} proposal
  * @param {() => Promise<void>} refresh
  */
-function decisions(api, { id, stage, level, fingerprint }, refresh) {
+function decisions(api, { id, stage, level, fingerprint, diff }, refresh) {
   /** @type {(verb: string, words?: string) => Promise<void>} */
   const answer = async (verb, words) => {
     const answered = await api.post("proposal", { id, verb, words: words || null });
@@ -184,10 +184,16 @@ function decisions(api, { id, stage, level, fingerprint }, refresh) {
   if (stage !== "waiting") return null;
   const verb = say("Approve", "批准");
   const warning = say(
-    "This changes the agent’s foundations. Exactly the diff that you have read will be applied.",
-    "此改动涉及智能体的根本设定。将原样应用你刚才看到的差异。",
+    "This changes the agent’s foundations. Exactly this diff will be applied.",
+    "此改动涉及智能体的根本设定。将原样应用以下差异。",
   );
-  const confirm = () => ask({ title: verb, verb }, () => answer("approve", fingerprint), h("p", "", warning));
+  const confirm = () =>
+    ask(
+      { title: verb, verb, wide: true },
+      () => answer("approve", fingerprint),
+      h("p", "", warning),
+      diffView(diff),
+    );
   return [
     button([icon("check"), verb], level < FOUNDATION ? () => answer("approve") : confirm, "primary"),
     withWords(

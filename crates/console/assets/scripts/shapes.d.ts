@@ -150,7 +150,14 @@ export type Health = {
   details: { changes: string[]; warnings: string[]; questions: string[] };
 };
 
-export type Day = { turns: number; corrected: number; faulted: number; tokens: number; changed?: string[] };
+export type Day = {
+  turns: number;
+  corrected: number;
+  succeeded: number;
+  failed: number;
+  tokens: number;
+  changed?: string[];
+};
 export type Reliability = {
   model: string;
   outcomes: number;
@@ -216,6 +223,7 @@ export type Pending = {
   expires_at: string;
   self_report: string | null;
 };
+export type Resolved = { title: string; need: string; detail: string; outcome: string | null };
 export type Intention = {
   id: number;
   text: string;
@@ -248,7 +256,7 @@ export type Reads = {
       gate: string;
       pending: Pending[];
       execution_rate: number | null;
-      recent: { title: string; need: string; detail: string; outcome: string | null }[];
+      recent: Resolved[];
     };
     history: { at: string; needs: Record<string, number> }[];
   };
@@ -256,7 +264,15 @@ export type Reads = {
   bots: Bot[];
   predictions: {
     record: { topics: TopicRecord[] };
-    latest: { at: string; topic: string; context: string; predicted: string; status: string }[];
+    latest: {
+      at: string;
+      topic: string;
+      context: string;
+      predicted: string;
+      confidence: number | null;
+      status: string;
+      verification: { actual: unknown } | null;
+    }[];
   };
   home: Home;
   agents: {
@@ -278,6 +294,7 @@ export type Reads = {
   file: EditableFile;
   changes: Page<Operation>;
   diff: string;
+  questions: { agent: string; intention: Intention }[];
   progress: [string, Day][];
   calibration: Reliability;
   facts: Page<Recalled>;
@@ -289,10 +306,10 @@ export type Reads = {
 
 export type Writes = {
   agents: string;
-  "bots/pair": unknown;
+  "bots/pair": { person: { id: string; name: string } };
   "drive/cycle": { gate: string; actions: Pending[] };
   "drive/satisfy": unknown;
-  "drive/run": unknown;
+  "drive/run": Resolved[];
   "drive/resolve": unknown;
   intentions: Intention;
   "intentions/steer": Intention;

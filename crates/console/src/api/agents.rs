@@ -26,7 +26,7 @@ async fn home(State(service): State<Service>) -> Answer {
         "language": service.language(),
         "today": service.timezone().to_datetime(service.store().now()).date(),
         "agents": service.agent_names().await?,
-        "waiting": service.store().approvals(None, true).await?.len(),
+        "waiting": service.store().approvals(None, true).await?.len() + service.waiting_questions().await?.len(),
         "commands": commands,
     }))
 }

@@ -15,6 +15,7 @@ use crate::host::{Refusal, SharedHost};
 pub fn routes() -> Router<Service> {
     Router::new()
         .route("/inbox", get(inbox))
+        .route("/questions", get(questions))
         .route("/decide", post(decide))
         .route("/proposals", get(proposals))
         .route("/proposal", get(proposal).post(answer_proposal))
@@ -33,6 +34,10 @@ async fn inbox(State(service): State<Service>) -> Answer {
         waiting.push(json!({"approval": approval, "proposal": proposal}));
     }
     answer(waiting)
+}
+
+async fn questions(State(service): State<Service>) -> Answer {
+    answer(service.waiting_questions().await?)
 }
 
 #[derive(Deserialize)]

@@ -1,13 +1,19 @@
 //! The pages in Chromium. The owner's part is in `tests/browser.py`, and the model's is here.
 
+use ingrain_evolve::{FileEdit, INBOX_KIND, Idea, Source, Step};
 use ingrain_scripted::Answer;
+use ingrain_store::{Entry, NewApproval};
+use ingrain_text::Origin;
 use jiff::SignedDuration;
+use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::process::Command;
 
 use crate::fixture::{Fixture, json_of, rule_reading};
 
 const PROPOSED: &str = "Count in whole crates.";
+const DOUBTED: &str = "The Tasman Bridge opened in 1932.";
+const SOUL: &str = "---\nconfirmation: [write_file]\n---\nA careful agent.";
 const TAUGHT: &str = "Use uv, never pip.";
 
 fn in_evolution(system: &str) -> Option<Value> {
@@ -38,6 +44,11 @@ fn play(request: &Value) -> Option<Answer> {
     let words = last["content"].as_str()?;
     let shelf = words.rsplit_once("Count shelf ").and_then(|(_, shelf)| shelf.parse::<u32>().ok());
     Some(match (shelf, words.rsplit_once("Echo ")) {
+        _ if whole.contains("Owner: Why now?") => {
+            Answer::json(json!({"answer": "It rambled twice.", "revised": []}))
+        }
+        _ if whole.contains(DOUBTED) => Answer::text("False\n20\nIt opened in 1964."),
+        _ if words.ends_with("When did the Tasman Bridge open?") => Answer::text(DOUBTED),
         _ if whole.contains("corrects_reply") => rule_reading(TAUGHT),
         _ if last["role"] == "tool" => Answer::text("The list is written."),
         (Some(shelf), _) if whole.contains(PROPOSED) => Answer::text(format!("{} crates", shelf * 7)),
@@ -55,7 +66,7 @@ fn play(request: &Value) -> Option<Answer> {
 
 async fn stage() -> Fixture {
     let fixture = Fixture::start().await;
-    fixture.write("main/SOUL.md", "---\nconfirmation: [write_file]\n---\nA careful agent.");
+    fixture.write("main/SOUL.md", SOUL);
     fixture.model.respond_with(play);
     fixture
 }
@@ -106,4 +117,67 @@ async fn markup_stays_text_and_another_site_gets_nothing() {
 #[ignore = "needs Playwright and Chromium"]
 async fn every_page_fits_a_phone_in_chinese_and_failures_lose_no_words() {
     run(&stage().await, "phone").await;
+}
+
+/// It waits for the owner, as if it had been tried and debated.
+async fn propose(fixture: &Fixture, id: &'static str, summary: &str, edit: FileEdit) {
+    let idea = Idea {
+        source: Source::Architect,
+        summary: summary.into(),
+        problem: "Replies run long.".into(),
+        evidence: Vec::new(),
+        edits: vec![edit],
+        expected_effect: "Fewer corrections.".into(),
+        origin: Origin::Agent,
+    };
+    let detail = json!({"proposal": id});
+    let question =
+        NewApproval { agent: "main".into(), kind: INBOX_KIND.into(), detail, ..NewApproval::default() };
+    let written = fixture.node.service.store().write(move |tx| {
+        Box::pin(async move {
+            let asked = Step::Asked { approval: tx.ask(question).await?.id };
+            let entries =
+                [Entry::new("main", Origin::Agent, &idea), Entry::new("main", Origin::Agent, &asked)];
+            tx.append(entries.map(|entry| entry.subject(id)).into()).await
+        })
+    });
+    written.await.unwrap();
+}
+
+#[tokio::test]
+#[ignore = "needs Playwright and Chromium"]
+async fn an_owner_answers_a_question_discusses_rejects_and_confirms_a_change_of_soul() {
+    let fixture = stage().await;
+    let edit = |path: &str, before: Option<&str>, after: String| FileEdit {
+        path: path.into(),
+        before: before.map(Into::into),
+        after: Some(after),
+    };
+    fixture.ask_owner("main").await;
+    propose(&fixture, "proposal_a", "Be brief", edit("SOUL.md", Some(SOUL), format!("{SOUL}\nBe brief.")))
+        .await;
+    propose(&fixture, "proposal_b", "Rhyme", edit("rules/experience/rhyme.md", None, "Rhyme.".into())).await;
+    run(&fixture, "decide").await;
+}
+
+#[tokio::test]
+#[ignore = "needs Playwright and Chromium"]
+async fn an_owner_sees_a_doubt_the_calibration_and_predictions_and_settles_the_gate() {
+    let fixture = stage().await;
+    let token = fixture.node.service.owner_token().unwrap();
+    let post = async |route: &str, body: Value| {
+        let request = fixture.node.anonymous(Method::POST, route).bearer_auth(&token);
+        json_of(request.json(&body).send().await.unwrap(), 200).await
+    };
+    for (confidence, actual) in [(0.9, 40), (0.9, 55), (0.6, 40), (0.3, 70)] {
+        let data = json!({"context": "Orders", "predicted": 40, "confidence": confidence});
+        let made =
+            post("/consciousness/event", json!({"agent_id": "main", "type": "prediction", "data": data}))
+                .await;
+        post("/consciousness/verify", json!({"prediction_id": made["log_id"], "actual": actual})).await;
+    }
+    fixture.write("main/needs.toml", "levels.'2.0'.base = 100\n");
+    fixture.write("main/workspace/newsletter-draft.md", "New glaze. Open day in April.");
+    post("/v1/agents/main/drive/cycle", json!({"seed": 1})).await;
+    run(&fixture, "oversee").await;
 }

@@ -92,3 +92,17 @@ async fn paging_gives_each_turn_and_each_event_once() {
         assert!(fixture.get("journal").await["kinds"].as_array().unwrap().contains(&json!("turn")));
     }
 }
+
+#[tokio::test]
+async fn every_agents_question_counts_as_waiting_until_it_is_answered() {
+    for fixture in Fixture::on_each_database().await {
+        fixture.write("luna/SOUL.md", "An agent.");
+        fixture.ask_owner("luna").await;
+        assert_eq!(fixture.get("home").await["waiting"], 1);
+        let question = fixture.get("questions").await[0].take();
+        assert_eq!(question["agent"], "luna");
+        let answer = json!({"id": question["intention"]["id"], "words": "1"});
+        assert!(fixture.post("intentions/answer?agent=luna", answer).await.status().is_success());
+        assert_eq!(fixture.get("home").await["waiting"], 0);
+    }
+}

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use ingrain_intentions::{Choice, NewIntention, Question, Sequel, Source};
 use ingrain_model::Retries;
 use ingrain_scripted::{Answer, Database, ScriptedModel};
 use ingrain_server::{Patience, Server};
@@ -110,6 +111,18 @@ impl Fixture {
     pub async fn exchange(&self, conversation: &str, text: &str, reply: &str) -> Value {
         self.model.push(Answer::text(reply).usage(90, 0, 10));
         self.send(conversation, text).await["turn"].take()
+    }
+
+    /// As a task does that cannot go on alone.
+    pub async fn ask_owner(&self, agent: &str) {
+        let choice = |label: &str, merit: &str| Choice { label: label.into(), merit: merit.into() };
+        let question = Question {
+            options: vec![choice("By train", "Cheaper"), choice("By air", "Quicker")],
+            plan: Some("Book the journey, and then the hotel.".into()),
+            ..Question::new("How will you travel to Lyon?")
+        };
+        let pool = self.node.service.pool(agent).await.unwrap();
+        pool.add(NewIntention::question(Source::Owner, question, Sequel::Nothing)).await.unwrap();
     }
 
     pub fn write(&self, path: &str, text: &str) {

@@ -1,6 +1,6 @@
 use ingrain_scripted::Answer;
 use jiff::SignedDuration;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::fixture::{Fixture, Node, json_of, rule_reading};
 
@@ -26,7 +26,10 @@ async fn a_turn_counts_once_on_its_own_local_day_however_often_and_late_it_is_ju
 
         let other = Node::start(fixture.options.clone()).await;
         let (_, days) = tokio::join!(other.service.progress("main"), fixture.get("progress"));
-        assert_eq!(days[0], json!(["2030-03-04", {"turns": 3, "corrected": 1, "faulted": 2, "tokens": 200}]));
+        assert_eq!(
+            days[0],
+            json!(["2030-03-04", {"turns": 3, "corrected": 1, "succeeded": 1, "failed": 1, "tokens": 200}])
+        );
         let (date, day) = (&days[1][0], &days[1][1]);
         assert_eq!(
             (date, &day["turns"], &day["changed"]),
@@ -45,5 +48,33 @@ async fn the_job_and_the_page_share_one_count() {
         fixture.exchange("console_a", "Name an animal", "A horse.").await;
         service.store().run_job("main", &*service.progress_job("main")).await.unwrap();
         assert_eq!(fixture.get("rule?id=calm").await["firings"], json!([["2030-03-04", [turns, 0, 0, 0]]]));
+    }
+}
+
+#[tokio::test]
+async fn silence_is_no_success_until_the_owner_carries_on_and_a_later_word_overrules_it() {
+    for is_read_between in [false, true] {
+        let fixture = Fixture::start().await;
+        let counted = async || {
+            let day = fixture.get("progress").await[0][1].take();
+            json!([day["turns"], day["succeeded"], day["failed"]])
+        };
+        let expect =
+            async |figures: Value| assert!(!is_read_between || counted().await == figures, "{figures}");
+        let rate = async |turn: &Value, rating: &str| {
+            json_of(fixture.post("feedback", json!({"turn": turn, "rating": rating})).await, 200).await
+        };
+        let first = fixture.exchange("console_a", "Name a fruit", "Quince.").await;
+        fixture.exchange("console_b", "Name a tree", "Ash.").await;
+        expect(json!([2, 0, 0])).await;
+        let second = fixture.exchange("console_a", "Name another", "Fig.").await;
+        expect(json!([3, 1, 0])).await;
+        rate(&first, "down").await;
+        expect(json!([3, 0, 1])).await;
+        rate(&second, "down").await;
+        rate(&second, "up").await;
+        expect(json!([3, 1, 1])).await;
+        fixture.exchange("console_a", "Name a third", "Plum.").await;
+        assert_eq!(counted().await, json!([4, 1, 1]));
     }
 }

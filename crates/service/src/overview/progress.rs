@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ingrain_agent::{Corrected, Outcome, TurnRecord};
-use ingrain_examples::gives_answer;
+use ingrain_evolve::Reception;
 use ingrain_memory::Said;
 use ingrain_rules::FiringResult;
 use ingrain_store::{Event, Recorded, State, StoreError};
-use ingrain_text::Origin;
+use ingrain_text::{Origin, non_blank};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Feedback, Rating, Service, ServiceError};
+use crate::{Feedback, Service, ServiceError};
 
 /// Of the owner's turns on one local day. A later correction counts on the day of its turn.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,8 +19,9 @@ use crate::{Feedback, Rating, Service, ServiceError};
 pub struct Day {
     pub turns: u64,
     pub corrected: u64,
-    /// Corrected, rated down, not the expected answer, in breach of a rule, or left unfinished.
-    pub faulted: u64,
+    /// A turn that the owner was silent about is neither. What is added to a day may take one back.
+    pub succeeded: i64,
+    pub failed: i64,
     pub tokens: u64,
     /// The rules whose files changed.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
@@ -34,10 +35,18 @@ impl State for Day {
 }
 
 impl Day {
+    /// Moves one turn from what was known of its success to what is known now.
+    pub(super) fn recount(&mut self, before: Option<bool>, now: Option<bool>) {
+        let change = |success| i64::from(now == Some(success)) - i64::from(before == Some(success));
+        self.succeeded += change(true);
+        self.failed += change(false);
+    }
+
     pub(super) fn add(&mut self, other: Self) {
         self.turns += other.turns;
         self.corrected += other.corrected;
-        self.faulted += other.faulted;
+        self.succeeded += other.succeeded;
+        self.failed += other.failed;
         self.tokens = self.tokens.saturating_add(other.tokens);
         self.changed.extend(other.changed);
         for (rule, Firings(counts)) in other.firings {
@@ -74,37 +83,34 @@ pub(super) fn counts(record: &TurnRecord) -> bool {
         && !matches!(record.outcome, Outcome::Waiting { .. } | Outcome::HandedBack | Outcome::Cancelled)
 }
 
-pub(super) fn ended_badly(record: &TurnRecord) -> bool {
-    record.outcome != Outcome::Completed || record.failed_checks.iter().any(|check| !check.repaired)
-}
-
-/// What is known against one turn.
-#[derive(Clone, Copy, Default)]
+/// How one turn went.
+#[derive(Clone, Copy)]
 pub(super) struct Marks {
     pub corrected: bool,
-    pub faulted: bool,
+    pub succeeded: Option<bool>,
 }
 
 impl Marks {
     /// From the turn's events, oldest first.
-    pub fn of(events: &[Recorded<Value>]) -> Result<Self, StoreError> {
-        let (mut marks, mut reply) = (Self::default(), String::new());
+    pub fn of(events: &[Recorded<Value>], carried_on: bool) -> Result<Self, StoreError> {
+        let (mut reception, mut record) = (Reception { carried_on, ..Reception::default() }, None);
+        let (mut reply, mut expected) = (String::new(), None);
         for event in events {
             if let Some(Said { message, .. }) = event.parse()? {
                 message.text().clone_into(&mut reply);
-            } else if let Some(record) = event.parse::<TurnRecord>()? {
-                marks.faulted |= counts(&record) && ended_badly(&record);
-            } else if let Some(Feedback { rating, text, expected, .. }) = event.parse()?
+            } else if let Some(feedback) = event.parse::<Feedback>()?
                 && event.origin == Origin::Owner
             {
-                let written = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
-                marks.corrected |= written(text).is_some() && rating != Some(Rating::Up);
-                marks.faulted |= rating == Some(Rating::Down)
-                    || written(expected).is_some_and(|expected| !gives_answer(&reply, &expected));
+                reception.corrected |= feedback.is_correction();
+                reception.rating = feedback.rating.or(reception.rating);
+                expected = feedback.expected.as_deref().and_then(non_blank).or(expected);
             }
-            marks.corrected |= event.kind == Corrected::KIND;
+            record = event.parse::<TurnRecord>()?.or(record);
+            reception.corrected |= event.kind == Corrected::KIND;
         }
-        Ok(Self { faulted: marks.faulted || marks.corrected, ..marks })
+        let reception = Reception { reply: &reply, expected: expected.as_deref(), ..reception };
+        let succeeded = record.and_then(|record| reception.succeeded(&record));
+        Ok(Self { corrected: reception.corrected, succeeded })
     }
 }
 

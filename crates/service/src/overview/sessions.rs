@@ -5,8 +5,8 @@ use ingrain_store::State;
 use ingrain_text::say;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+use crate::tokens::{hash, new_secret};
 use crate::{ErrorKind, Service, ServiceError};
 
 pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -36,10 +36,6 @@ struct Pass {
 
 impl State for Pass {
     const TOPIC: &'static str = "console_pass";
-}
-
-fn hash(text: &str) -> String {
-    hex::encode(Sha256::digest(text))
 }
 
 impl Service {
@@ -96,9 +92,7 @@ impl Service {
         life: SignedDuration,
         opened_by: Option<String>,
     ) -> Result<String, ServiceError> {
-        let mut bytes = [0; 20];
-        getrandom::fill(&mut bytes).map_err(|error| ServiceError::new(ErrorKind::Internal, error))?;
-        let (secret, now) = (hex::encode(bytes), self.store().now());
+        let (secret, now) = (new_secret()?, self.store().now());
         let (key, pass) = (self.pass_key(purpose, &secret)?, Pass { expires: now + life, opened_by });
         let saved = self.store().write(move |tx| {
             Box::pin(async move {

@@ -1,27 +1,30 @@
 //! Folding the journal into days. The sums and their cursor are committed together, so no event
 //! counts twice, whichever process gets to it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use ingrain_agent::{Corrected, TurnRecord};
+use ingrain_evolve::Reception;
 use ingrain_rules::Firing;
-use ingrain_store::{Event, FilesChanged, Job, JobError, Recorded, State, StoreError};
+use ingrain_store::{Event, Events, FilesChanged, Job, JobError, Recorded, State, StoreError};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::CONSOLE;
-use super::progress::{Day, Marks, counts, ended_badly};
+use super::progress::{Day, Marks, counts};
 use crate::{Feedback, Service};
 
 const KINDS: [&str; 5] =
     [TurnRecord::KIND, Corrected::KIND, Feedback::KIND, Firing::KIND, FilesChanged::KIND];
 const EVENTS_AT_ONCE: usize = 1000;
 const CHATS_KEPT: usize = 40;
+/// Of a conversation, in the search for the owner's turn before or after one.
+const TURNS_LOOKED_THROUGH: usize = 10;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Tallied {
@@ -35,8 +38,18 @@ impl State for Tallied {
     const TOPIC: &'static str = "progress_cursor";
 }
 
+/// The owner's latest turn in a conversation.
+struct Latest {
+    at: Timestamp,
+    /// Its success as it stands, and once the owner has carried on.
+    succeeded: [Option<bool>; 2],
+}
+
 /// What some events add.
 struct Batch {
+    journal: Events,
+    /// By conversation, so that most turns need not read the one before them.
+    latest: HashMap<String, Latest>,
     zone: TimeZone,
     tallied: Tallied,
     days: BTreeMap<String, Day>,
@@ -47,9 +60,11 @@ impl Batch {
         self.days.entry(self.zone.to_datetime(at).date().to_string()).or_default()
     }
 
-    fn take(&mut self, event: &Recorded<Value>) -> Result<(), StoreError> {
-        if let Some(record) = event.parse::<TurnRecord>()? {
-            self.take_turn(event, &record);
+    async fn take(&mut self, event: &Recorded<Value>) -> Result<(), StoreError> {
+        if let (Corrected::KIND | Feedback::KIND, Some(turn)) = (event.kind.as_str(), &event.subject) {
+            self.take_judgement(turn, event.id).await?;
+        } else if let Some(record) = event.parse::<TurnRecord>()? {
+            self.take_turn(event, &record).await?;
         } else if let Some((firing, rule)) = event.parse::<Firing>()?.zip(event.subject.clone()) {
             self.day(event.at).firings.entry(rule).or_default().count(firing.result);
         } else if let Some(FilesChanged { paths, .. }) = event.parse()? {
@@ -62,31 +77,66 @@ impl Batch {
         Ok(())
     }
 
-    fn take_turn(&mut self, event: &Recorded<Value>, record: &TurnRecord) {
+    async fn take_turn(&mut self, event: &Recorded<Value>, record: &TurnRecord) -> Result<(), StoreError> {
         if let Some(id) = event.conversation.clone().filter(|_| record.channel == CONSOLE) {
             let chats = &mut self.tallied.chats;
             chats.retain(|(known, _)| *known != id);
             chats.insert(0, (id, event.at));
             chats.truncate(CHATS_KEPT);
         }
-        if counts(record) {
-            let (faulted, tokens) = (ended_badly(record).into(), record.usage.total());
-            self.day(event.at).add(Day { turns: 1, faulted, tokens, ..Day::default() });
+        if !counts(record) {
+            return Ok(());
         }
-    }
-
-    /// `story` is a turn's events, and ends with the owner's latest word on it.
-    fn take_judgement(&mut self, story: &[Recorded<Value>]) -> Result<(), StoreError> {
-        let Some((_, earlier)) = story.split_last() else { return Ok(()) };
-        let Some(turn) = earlier.iter().rfind(|event| event.kind == TurnRecord::KIND) else { return Ok(()) };
-        if turn.parse()?.as_ref().is_some_and(counts) {
-            let (before, after) = (Marks::of(earlier)?, Marks::of(story)?);
-            let day = self.day(turn.at);
-            day.corrected += u64::from(after.corrected && !before.corrected);
-            day.faulted += u64::from(after.faulted && !before.faulted);
+        let succeeded = [false, true]
+            .map(|carried_on| Reception { carried_on, ..Reception::default() }.succeeded(record));
+        let day = self.day(event.at);
+        day.add(Day { turns: 1, tokens: record.usage.total(), ..Day::default() });
+        day.recount(None, succeeded[0]);
+        let Some(conversation) = &event.conversation else { return Ok(()) };
+        let previous = match self.latest.insert(conversation.clone(), Latest { at: event.at, succeeded }) {
+            None => self.latest_before(conversation, event.id).await?,
+            known => known,
+        };
+        if let Some(Latest { at, succeeded: [before, now] }) = previous {
+            self.day(at).recount(before, now);
         }
         Ok(())
     }
+
+    async fn latest_before(&self, conversation: &str, id: i64) -> Result<Option<Latest>, StoreError> {
+        let earlier = self.journal.clone().conversation(conversation).before(id).newest_first();
+        let Some(Recorded { at, subject: Some(turn), .. }) = first_of_owners(earlier).await? else {
+            return Ok(None);
+        };
+        let story = self.journal.clone().subject(&turn).before(id).fetch_raw().await?;
+        Ok(Some(Latest {
+            at,
+            succeeded: [Marks::of(&story, false)?.succeeded, Marks::of(&story, true)?.succeeded],
+        }))
+    }
+
+    /// The event `id` is the owner's latest word on `turn`.
+    async fn take_judgement(&mut self, turn: &str, id: i64) -> Result<(), StoreError> {
+        let story = self.journal.clone().subject(turn).before(id + 1).fetch_raw().await?;
+        let Some((_, earlier)) = story.split_last() else { return Ok(()) };
+        let Some(turn) = earlier.iter().rfind(|event| event.kind == TurnRecord::KIND) else { return Ok(()) };
+        if turn.parse()?.as_ref().is_some_and(counts) {
+            let conversation = turn.conversation.as_deref().unwrap_or_default();
+            self.latest.remove(conversation);
+            let later = self.journal.clone().conversation(conversation).after(turn.id).before(id);
+            let carried_on = first_of_owners(later).await?.is_some();
+            let (before, now) = (Marks::of(earlier, carried_on)?, Marks::of(&story, carried_on)?);
+            let day = self.day(turn.at);
+            day.corrected += u64::from(now.corrected && !before.corrected);
+            day.recount(before.succeeded, now.succeeded);
+        }
+        Ok(())
+    }
+}
+
+async fn first_of_owners(events: Events) -> Result<Option<Recorded<TurnRecord>>, StoreError> {
+    let turns = events.limit(TURNS_LOOKED_THROUGH).fetch::<TurnRecord>().await?;
+    Ok(turns.into_iter().find(|turn| counts(&turn.event)))
 }
 
 impl Service {
@@ -99,13 +149,10 @@ impl Service {
             let new = events().kinds(&KINDS).after(from).limit(EVENTS_AT_ONCE).fetch_raw().await?;
             let Some(last) = new.last() else { return Ok(tallied) };
             let tallied = Tallied { through: last.id, ..tallied };
-            let mut batch = Batch { zone: self.timezone(), tallied, days: BTreeMap::new() };
+            let (latest, days) = Default::default();
+            let mut batch = Batch { journal: events(), zone: self.timezone(), tallied, latest, days };
             for event in &new {
-                match (event.kind.as_str(), &event.subject) {
-                    (Corrected::KIND | Feedback::KIND, Some(turn)) => batch
-                        .take_judgement(&events().subject(turn).before(event.id + 1).fetch_raw().await?)?,
-                    _ => batch.take(event)?,
-                }
+                batch.take(event).await?;
             }
             let tallied = batch.tallied.clone();
             if self.commit_batch(agent.to_owned(), from, batch).await? && new.len() < EVENTS_AT_ONCE {

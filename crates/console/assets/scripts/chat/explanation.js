@@ -51,7 +51,10 @@ export async function explanation({ api }, { record, rules, at }) {
         repaired ? "info" : "bad",
       ),
     );
-    const link = texts.has(id) && h("a", { href: hrefOf(api.agent, "rules", id) }, texts.get(id));
+    const link =
+      id === "SOUL.md"
+        ? h("a", { href: hrefOf(api.agent, "agents") }, id)
+        : texts.has(id) && h("a", { href: hrefOf(api.agent, "rules", id) }, texts.get(id));
     return h("p", "", link || say(`${id} (removed since)`, `${id}（已删除）`), " ", marks);
   });
   const memories = await Promise.all((record.memories ?? []).map((id) => api.get("memory", { id })));

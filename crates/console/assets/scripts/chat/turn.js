@@ -28,13 +28,13 @@ export function toolRow(tool) {
 
 /** @param {Notice[]} notices */
 export function noticeRows(notices) {
-  // A receipt that can be undone, and a waiting call, are drawn from the record, with their buttons.
+  // A receipt that can be undone, a doubt and a waiting call are drawn from the record, with their buttons.
   // The record does not say what a receipt replaced.
   return notices.flatMap(({ kind, text }) => {
     const unrecorded = text.endsWith("/undo")
       ? text.match(/[(（]((?:Replaces|取代).*)[)）] \/undo$/)?.[1]
       : text;
-    return kind !== "approval" && unrecorded
+    return kind !== "approval" && kind !== "confidence" && unrecorded
       ? [callout(kind === "warning" ? "warn" : "info", unrecorded)]
       : [];
   });
@@ -80,7 +80,8 @@ function receipt(view, change, { facts }) {
 /** @param {Assessment | null | undefined} assessment */
 function doubt(assessment) {
   if (!assessment?.flag) return null;
-  const lines = [assessment.suggestion, assessment.correction]
+  const { suggestion, correction } = assessment;
+  const lines = [suggestion, correction && say(`Possibly: ${correction}`, `可能是：${correction}`)]
     .filter(Boolean)
     .map((text) => h("p", "", text));
   return callout("warn", h("b", "", assessment.flag), lines);

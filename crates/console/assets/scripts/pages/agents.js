@@ -96,15 +96,19 @@ function inWords(value) {
   return "text" in value ? inWords(value.text) : JSON.stringify(value);
 }
 
+/** @param {unknown} value A list gets a line for each item, which is whole under the pointer. */
+function anchored(value) {
+  if (!Array.isArray(value)) return h("p", "written", inWords(value));
+  return value.map(inWords).map((text) => h("p", { class: "clipped", title: text }, text));
+}
+
 /** @param {Anchor | null} anchor */
 function anchors(anchor) {
   if (!anchor) return null;
   /** @type {(name: string, layer: Record<string, unknown>) => HTMLElement} */
   const card = (name, layer) => {
     const entries = Object.entries(layer).filter(([, value]) => inWords(value));
-    const rows = entries.map(([key, value]) =>
-      h("div", "", meta(key.replaceAll("_", " ")), h("p", "written", inWords(value))),
-    );
+    const rows = entries.map(([key, value]) => h("div", "", meta(key.replaceAll("_", " ")), anchored(value)));
     return h(
       "div",
       "card stack small",

@@ -4,7 +4,7 @@ import { Api } from "../api.js";
 import { approvalCard } from "../approval.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
-import { isAsking, questionCard } from "../intentions.js";
+import { questionCard } from "../intentions.js";
 import { backLink, button, empty, heading, pagedList, section, toast } from "../parts.js";
 import { hrefOf } from "../place.js";
 import { proposalCard, proposalRow } from "../proposal.js";
@@ -36,14 +36,14 @@ export default async function inbox(view) {
     const back = backLink(hrefOf(api.agent, "inbox"), say("Inbox", "收件箱"));
     return h("div", "page", back, heading(say("Proposal", "提议"), item), card);
   }
-  const [approvals, intentions, past] = await Promise.all([
+  const [approvals, questions, past] = await Promise.all([
     api.get("inbox"),
-    api.get("intentions"),
+    api.get("questions"),
     api.get("proposals"),
   ]);
   const waiting = [
     ...approvals.map((each) => question(view, each)),
-    ...intentions.filter(isAsking).map((each) => questionCard(api, each, refresh)),
+    ...questions.map(({ agent, intention }) => questionCard(new Api(agent), intention, refresh)),
   ];
   const reflect = async () => {
     const notices = await api.post("learn");

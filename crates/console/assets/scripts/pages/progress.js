@@ -11,26 +11,32 @@ import { counted, number, percent, say } from "../words.js";
 const FEWEST_TURNS = 20;
 const NOTABLE_CHANGE = 0.01;
 
-/** @typedef {{ name: string, of: (sum: Day) => number, format: (value: number) => string, better: number, top?: number }} Measure */
+/**
+ * `of` gives the sum that is shared out among the turns that `among` counts.
+ * @typedef {{ name: string, of: (sum: Day) => number, among: (sum: Day) => number, format: (value: number) => string, better: number, top?: number }} Measure
+ */
 
 /** @type {() => Measure[]} */
 const measures = () => [
   {
     name: say("Corrections for each 100 turns", "每 100 轮的纠正次数"),
-    of: (sum) => (100 * sum.corrected) / sum.turns,
+    of: (sum) => 100 * sum.corrected,
+    among: (sum) => sum.turns,
     format: number,
     better: -1,
   },
   {
     name: say("Success rate", "成功率"),
-    of: (sum) => 1 - sum.faulted / sum.turns,
+    of: (sum) => sum.succeeded,
+    among: (sum) => sum.succeeded + sum.failed,
     format: percent,
     better: 1,
     top: 1,
   },
   {
     name: say("Tokens for each turn", "每轮 token 数"),
-    of: (sum) => sum.tokens / sum.turns,
+    of: (sum) => sum.tokens,
+    among: (sum) => sum.turns,
     format: number,
     better: -1,
   },
@@ -41,9 +47,9 @@ const measures = () => [
  * @param {Day} now
  * @param {Day} before
  */
-function tile({ name, of, format, better }, now, before) {
-  const isComparable = now.turns > 0 && before.turns >= FEWEST_TURNS;
-  const [value, earlier] = [of(now), of(before)];
+function tile({ name, of, among, format, better }, now, before) {
+  const isComparable = among(now) > 0 && among(before) >= FEWEST_TURNS;
+  const [value, earlier] = [of(now) / among(now), of(before) / among(before)];
   const hasMoved =
     isComparable && Math.abs(value - earlier) > NOTABLE_CHANGE * earlier && format(value) !== format(earlier);
   const tone = hasMoved ? (Math.sign(value - earlier) === better ? "good" : "bad") : "muted";
@@ -59,7 +65,7 @@ function tile({ name, of, format, better }, now, before) {
     "div",
     "card tile",
     h("h3", "", name),
-    h("b", "", now.turns ? format(value) : "–"),
+    h("b", "", among(now) ? format(value) : "–"),
     h("p", `small ${tone}`, change),
   );
 }
@@ -78,13 +84,13 @@ function overTime(days, today, span) {
     return { ...period, sum, mark: sum.changed.join(", ") };
   });
   const lines = measures().map((measure) => {
-    const values = sums.map(({ sum }) => (sum.turns ? measure.of(sum) : null));
+    const values = sums.map(({ sum }) => (measure.among(sum) ? measure.of(sum) / measure.among(sum) : null));
     return h("div", "card", lineChart(measure.name, sums, values, measure));
   });
   const turns = { name: say("Turns", "轮数"), tone: "good", values: sums.map(({ sum }) => sum.turns) };
   const note = say(
-    "A turn succeeds unless you correct it, rate it down or expected another answer, or it breaks a rule or ends unfinished. Only your own turns count.",
-    "一轮对话只要没有被你纠正或点踩、与期望答案相符、没有违反规则、也没有中途失败，就算成功。只统计你自己的对话。",
+    "A turn fails if you correct it, rate it down or expected another answer, or it breaks a rule or ends unfinished. Otherwise it succeeds once you rate it up or carry on; until then it is left out. Only your own turns count.",
+    "被你纠正或点踩、与期望答案不符、违反规则或没有完成的一轮算失败。其余的在你点赞或接着聊之后算成功，在此之前不计入。只统计你自己的对话。",
   );
   lines[0]?.append(h("div", "legend", h("span", "marked", say("A rule changed", "规则有变动"))));
   const bars = barChart(
