@@ -31,7 +31,10 @@ impl Detector {
     /// What `utterance` teaches, if anything. `embedder` is called only when the words leave that
     /// open, and if it fails, the words decide.
     pub async fn read(&self, utterance: Utterance<'_>, embedder: Option<&dyn Embedder>) -> Option<Reading> {
-        let case = Case::new(utterance.text, utterance.previous);
+        self.read_case(&Case::new(utterance.text, utterance.previous), embedder).await
+    }
+
+    async fn read_case(&self, case: &Case<'_>, embedder: Option<&dyn Embedder>) -> Option<Reading> {
         let mut verdict = case.verdict();
         if let Some(embedder) = embedder
             && let doubts = case.doubts(verdict)
@@ -47,16 +50,22 @@ impl Detector {
         verdict.map(|verdict| case.reading(verdict))
     }
 
-    /// For a message in which `read` found nothing: a doubtful rule, if it may yet be one. Most are
-    /// not, so this is worth the call of a model that can judge, but no question to the owner.
-    pub async fn suspect(
+    /// As `read`, but where that settles nothing, a doubtful rule if the message may yet be one; the
+    /// flag tells these apart. Most are not, so they are worth the call of a model that can judge, but
+    /// no question to the owner.
+    pub async fn read_or_suspect(
         &self,
         utterance: Utterance<'_>,
         embedder: Option<&dyn Embedder>,
-    ) -> Option<Reading> {
-        utterance.previous?;
+    ) -> Option<(Reading, bool)> {
         let case = Case::new(utterance.text, utterance.previous);
-        if !case.may_object() && !case.complains() {
+        let is_settled = |it: &Reading| {
+            it.teaching == Teaching::Rule || it.corrects_reply || it.certainty == Certainty::Sure
+        };
+        if let Some(reading) = self.read_case(&case, embedder).await.filter(is_settled) {
+            return Some((reading, false));
+        }
+        if utterance.previous.is_none() || !case.may_object() && !case.complains() {
             return None;
         }
         match embedder.filter(|_| case.grounds().is_none()) {
@@ -64,7 +73,7 @@ impl Detector {
             None if case.has_a_sign() => {}
             None => return None,
         }
-        Some(case.reading(Verdict { teaching: Teaching::Rule, certainty: Certainty::Doubtful }))
+        Some((case.reading(Verdict { teaching: Teaching::Rule, certainty: Certainty::Doubtful }), true))
     }
 
     async fn settle(&self, doubts: &[Doubt], embedder: &dyn Embedder) -> Result<Vec<Verdict>, ModelError> {

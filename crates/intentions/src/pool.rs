@@ -244,16 +244,6 @@ impl Pool {
         all.retain(|intention| !intention.what.work.is_routine());
         Ok(all)
     }
-
-    /// The loose ends: what is due, undated or waiting. What is paused or has its time ahead is none.
-    pub async fn count_open(&self) -> Result<usize> {
-        let now = self.store.now();
-        let is_loose = |it: &&Intention| match it.status {
-            Status::Open => it.due_at.is_none_or(|due| due <= now),
-            status => status != Status::Paused,
-        };
-        Ok(self.list(false).await?.iter().filter(is_loose).count())
-    }
 }
 
 fn is_same(old: &NewIntention, new: &NewIntention) -> bool {

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
-use ingrain_store::{Operation, Recorded};
+use ingrain_store::{Event, Operation, Recorded};
+use jiff::Timestamp;
 
 use crate::events::Born;
 use crate::{Firing, Gene, Report, Rule, RuleError, Rulebook};
@@ -15,8 +16,9 @@ pub struct Story {
     pub path: String,
     /// Newest first.
     pub changes: Vec<Operation>,
-    /// Oldest first.
-    pub firings: Vec<Recorded<Firing>>,
+    /// How many were held, repaired, broken and repeated.
+    pub firings: [usize; 4],
+    pub last_fired: Option<Timestamp>,
     /// The latest reports and replays, newest first.
     pub reports: Vec<Recorded<Report>>,
 }
@@ -33,7 +35,19 @@ impl Rulebook {
             gene: filed.gene(&courses, self.store.now()),
             path: filed.path.clone(),
             changes: self.files.log(Some(&filed.path), CHANGES).await?,
-            firings: events.clone().fetch().await?,
+            firings: events
+                .clone()
+                .kinds(&[Firing::KIND])
+                .tally("result", ["held", "repaired", "broken", "repeated"])
+                .await?,
+            last_fired: events
+                .clone()
+                .newest_first()
+                .limit(1)
+                .fetch::<Firing>()
+                .await?
+                .pop()
+                .map(|last| last.at),
             reports: events.newest_first().limit(REPORTS).fetch().await?,
         })
     }

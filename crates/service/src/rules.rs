@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use ingrain_evolve::Proposal;
-use ingrain_rules::{Example, FiringResult, Gene, Report, Rule, Status, Story};
+use ingrain_rules::{Example, Gene, Report, Rule, Status, Story};
 use ingrain_store::{Operation, Recorded};
 use ingrain_text::{Problem, preview, say};
 use jiff::Timestamp;
@@ -82,9 +82,16 @@ impl Service {
     }
 
     pub async fn rule_story(&self, agent: &str, id: &str) -> Result<RuleStory, ServiceError> {
-        let Story { rule, gene, path, changes, firings, reports } =
-            self.agent(agent).await?.rules.story(id).await?;
-        let count = |result| firings.iter().filter(|firing| firing.event.result == result).count();
+        let Story {
+            rule,
+            gene,
+            path,
+            changes,
+            firings: [held, repaired, broken, repeated],
+            last_fired,
+            reports,
+        } = self.agent(agent).await?.rules.story(id).await?;
+
         let mut proposals = self.evolution(agent).await?.proposals().await?;
         proposals.retain(|proposal| proposal.rule_ids().any(|id| id == rule.id));
         Ok(RuleStory {
@@ -93,11 +100,11 @@ impl Service {
             said: rule.said.clone(),
             turn: rule.turn.clone(),
             example: rule.example.clone(),
-            held: count(FiringResult::Held),
-            repaired: count(FiringResult::Repaired),
-            broken: count(FiringResult::Broken),
-            repeated: count(FiringResult::Repeated),
-            last_used: firings.last().map(|firing| firing.at),
+            held,
+            repaired,
+            broken,
+            repeated,
+            last_used: last_fired,
             path,
             changes,
             gene,

@@ -123,16 +123,12 @@ impl Turn<'_> {
         let (foundation, is_learning) = (&self.agent.foundation, self.agent.settings.learning);
         let embedder = foundation.embeddings.embedder().filter(|_| is_learning);
         let utterance = Utterance { text: words, previous };
-        let reading = foundation.detector.read(utterance, embedder.as_deref()).await;
-        let is_settled = |it: &Reading| {
-            it.teaching == Teaching::Rule || it.corrects_reply || it.certainty == Certainty::Sure
-        };
-        let can_judge =
-            || foundation.gateway.info(self.light_call("learning").model).is_ok_and(|info| !info.small);
-        if !reading.as_ref().is_some_and(is_settled) && is_learning && can_judge() {
-            return Some((foundation.detector.suspect(utterance, embedder.as_deref()).await?, true));
+        if is_learning
+            && foundation.gateway.info(self.light_call("learning").model).is_ok_and(|info| !info.small)
+        {
+            return foundation.detector.read_or_suspect(utterance, embedder.as_deref()).await;
         }
-        Some((reading?, false))
+        Some((foundation.detector.read(utterance, embedder.as_deref()).await?, false))
     }
 
     /// A model says "saved" whether or not anything was.

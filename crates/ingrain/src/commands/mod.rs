@@ -21,7 +21,6 @@ mod history;
 mod hook;
 mod import;
 mod init;
-#[allow(dead_code)]
 mod intentions;
 mod learn;
 mod mcp;

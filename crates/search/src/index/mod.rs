@@ -85,11 +85,6 @@ impl Index {
         self.rewrite(By::Key, keys.to_vec(), Vec::new()).await
     }
 
-    /// [`Self::remove`] for all of a source's items.
-    pub async fn remove_source(&self, source: &str) -> Result<usize, StoreError> {
-        self.rewrite(By::Source, vec![source.to_owned()], Vec::new()).await
-    }
-
     /// The item with this id; of several, the last one added.
     pub async fn get(&self, id: &str) -> Result<Option<Item>, StoreError> {
         Ok(read::by(self.store.reader(), &self.agent, By::Id, id).await?.pop().and_then(|row| row.item))

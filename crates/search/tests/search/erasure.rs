@@ -40,7 +40,7 @@ async fn a_removed_source_can_be_added_again() {
         let chat = [within("chat", "a", "tea"), within("chat", "b", "more tea")];
         process.add(chat.clone().into_iter().chain([item("kept", "tea")])).await;
 
-        assert_eq!(process.index.remove_source("chat").await.unwrap(), 2);
+        process.index.replace_source("chat", Vec::new()).await.unwrap();
         assert_eq!(process.find("tea").await, ["kept"]);
         assert_eq!(process.index.items_of("").await.unwrap(), []);
 

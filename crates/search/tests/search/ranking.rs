@@ -84,7 +84,7 @@ async fn every_database_and_every_process_gives_the_same_hits_and_scores() {
             writer.add(items.to_vec()).await;
             writer.find("entry").await;
         }
-        writer.index.remove_source("chat4").await.unwrap();
+        writer.index.replace_source("chat4", Vec::new()).await.unwrap();
         for process in [writer, Process::start(&database, Some(&embedder)).await] {
             let mut hits = Vec::new();
             for mode in [Mode::Hybrid, Mode::WordsOnly] {

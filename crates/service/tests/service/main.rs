@@ -1,6 +1,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod approvals;
+mod awareness;
 mod confidence;
 mod context;
 mod corrections;
@@ -8,6 +9,7 @@ mod evolution;
 mod evolution_mishaps;
 mod examples;
 mod faults;
+mod intentions;
 mod nodes;
 mod receipts;
 mod rules;

@@ -109,6 +109,25 @@ impl Events {
         Ok(count.unsigned_abs())
     }
 
+    /// How many of the matching events have each of `values` in `field`, without reading them out.
+    /// Both are names from the code, never a user's words.
+    pub async fn tally<const N: usize>(
+        self,
+        field: &'static str,
+        values: [&'static str; N],
+    ) -> Result<[usize; N], StoreError> {
+        let Conditions { sql, arguments } = self.filter.conditions()?;
+        let counts =
+            values.map(|value| format!(r#"COUNT(CASE WHEN data LIKE '%"{field}":%"{value}"%' THEN 1 END)"#));
+        let sql = format!("SELECT {} FROM journal WHERE {sql}", counts.join(", "));
+        let row = sqlx::query_with(AssertSqlSafe(sql), arguments).fetch_one(self.store.reader()).await?;
+        let mut counts = [0; N];
+        for (column, count) in counts.iter_mut().enumerate() {
+            *count = row.try_get::<i64, _>(column)?.unsigned_abs() as usize;
+        }
+        Ok(counts)
+    }
+
     async fn fetch_as<E: DeserializeOwned>(self) -> Result<Vec<Recorded<E>>, StoreError> {
         let Conditions { sql, arguments } = self.filter.conditions()?;
         let order = if self.newest_first { "DESC" } else { "ASC" };

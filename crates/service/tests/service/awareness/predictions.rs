@@ -8,7 +8,8 @@ use ingrain_store::{Entry, Event};
 use ingrain_text::Origin;
 use serde_json::{Value, json};
 
-use crate::{OWNER, World};
+use super::OWNER;
+use crate::world::World;
 
 impl World {
     pub async fn outcome(&self, prediction: Value, actual: Value) -> Verification {

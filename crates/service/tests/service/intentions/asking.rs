@@ -2,7 +2,7 @@ use ingrain_intentions::{NewIntention, Question, Sequel, Source, Status};
 use ingrain_scripted::Answer;
 use serde_json::json;
 
-use crate::waiting::{DAY, HOUR};
+use super::waiting::{DAY, HOUR};
 use crate::world::World;
 
 async fn asked(world: &World, when: &str) {

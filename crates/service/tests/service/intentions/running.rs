@@ -8,7 +8,7 @@ use ingrain_text::Origin;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use crate::waiting::{DAY, DRIVEN, HOUR, attend};
+use super::waiting::{DAY, DRIVEN, HOUR, attend};
 use crate::world::World;
 
 #[tokio::test]

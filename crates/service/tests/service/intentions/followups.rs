@@ -2,7 +2,7 @@ use ingrain_intentions::{Pool, Status};
 use ingrain_service::intentions::NewFollowup;
 use ingrain_text::Origin;
 
-use crate::waiting::{DAY, HOUR};
+use super::waiting::{DAY, HOUR};
 use crate::world::World;
 
 async fn taken(pool: &Pool) -> usize {
@@ -18,10 +18,10 @@ async fn each_is_taken_once_and_only_the_owners_outlives_a_week() {
         }
         let (pool, other) =
             (world.service.pool("main").await.unwrap(), world.twin().await.pool("main").await.unwrap());
-        assert_eq!((taken(&pool).await, pool.count_open().await.unwrap()), (0, 0));
+        assert_eq!(taken(&pool).await, 0);
         world.after(4 * HOUR).await;
         let (ours, theirs) = tokio::join!(taken(&pool), taken(&other));
-        assert_eq!((ours + theirs, taken(&pool).await, pool.count_open().await.unwrap()), (2, 0, 2));
+        assert_eq!((ours + theirs, taken(&pool).await), (2, 0));
         world.after(7 * DAY).await;
         assert_eq!((world.status(1).await, world.status(2).await), (Status::Expired, Status::Open));
         assert_eq!(world.told().await, ["Follow-up #2: ask Ann"]);

@@ -8,7 +8,7 @@ use ingrain_scripted::Answer;
 use ingrain_text::{Origin, estimate_tokens};
 use serde_json::json;
 
-use crate::World;
+use crate::world::World;
 use crate::world::message;
 
 const LESSON: &str = "Quince jam sets without added pectin.";

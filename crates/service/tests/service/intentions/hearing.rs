@@ -4,7 +4,7 @@ use ingrain_scripted::Answer;
 use ingrain_text::{Origin, estimate_tokens};
 use serde_json::json;
 
-use crate::waiting::{DAY, HOUR};
+use super::waiting::{DAY, HOUR};
 use crate::world::{World, message, notices};
 
 #[tokio::test]

@@ -6,7 +6,8 @@ use ingrain_service::awareness::EventsImported;
 use ingrain_service::{ErrorKind, ServiceError};
 use serde_json::{Value, json};
 
-use crate::{OWNER, World};
+use super::OWNER;
+use crate::world::World;
 
 impl World {
     async fn import(&self, text: &str, dry_run: bool) -> Result<EventsImported, ServiceError> {

@@ -3,7 +3,8 @@ use ingrain_awareness::{Anchor, Layer};
 use ingrain_service::{ErrorKind, ServiceError};
 use serde_json::{Value, json};
 
-use crate::{OWNER, World};
+use super::OWNER;
+use crate::world::World;
 
 impl World {
     pub async fn set(&self, layer: Layer, key: &str, value: Value) -> Result<Anchor, ServiceError> {

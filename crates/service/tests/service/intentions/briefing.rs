@@ -2,7 +2,7 @@ use ingrain_intentions::{WorkItem, WorkResult};
 use ingrain_scripted::Answer;
 use serde_json::json;
 
-use crate::waiting::{DAY, DRIVEN, HOUR};
+use super::waiting::{DAY, DRIVEN, HOUR};
 use crate::world::World;
 
 #[tokio::test]
@@ -21,7 +21,7 @@ async fn the_morning_brings_each_item_once_with_its_evidence_and_cost() {
             .await
             .unwrap();
         let other = world.twin().await;
-        tokio::join!(world.after(20 * HOUR), crate::waiting::attend(&other));
+        tokio::join!(world.after(20 * HOUR), super::waiting::attend(&other));
         world.after(DAY).await;
 
         let briefings: Vec<_> =

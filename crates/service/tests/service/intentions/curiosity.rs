@@ -3,7 +3,7 @@ use ingrain_scripted::Answer;
 use ingrain_text::Origin;
 use serde_json::json;
 
-use crate::waiting::{DAY, DRIVEN, HOUR};
+use super::waiting::{DAY, DRIVEN, HOUR};
 use crate::world::World;
 
 async fn ask_in_vain(world: &World) {

@@ -1,0 +1,8 @@
+mod asking;
+mod briefing;
+mod claims;
+mod curiosity;
+mod followups;
+mod hearing;
+mod running;
+mod waiting;
