@@ -119,13 +119,18 @@ impl Calibration {
             weight: if it.volunteered && !it.right { complaint } else { 1.0 },
         };
         let observations: Vec<Observation> = outcomes.iter().map(observe).collect();
+        // One miss must not overturn a guess, which is held firmly until there are enough outcomes.
+        let lacking =
+            (ENOUGH_OUTCOMES as f64 - observations.iter().map(|it| it.weight).sum::<f64>()).max(0.0);
         match shipped {
-            Some(prior) => Fitted { weights: fit(&prior, FITTED_PRECISION, &observations), calibrated: true },
+            Some(prior) => {
+                Fitted { weights: fit(&prior, FITTED_PRECISION + lacking, &observations), calibrated: true }
+            }
             None => {
                 let guess: Vec<f64> =
                     [0.0].into_iter().chain(like.0.keys().map(|key| key.usual_weight())).collect();
                 Fitted {
-                    weights: fit(&guess, GUESS_PRECISION, &observations),
+                    weights: fit(&guess, GUESS_PRECISION + lacking, &observations),
                     calibrated: is_enough(outcomes.into_iter()),
                 }
             }

@@ -19,7 +19,7 @@ impl Case<'_> {
             |part: &Part| message.parts.iter().any(|later| says(later) && later.span.start > part.span.start);
         let is_rhetorical = |part: &Part| {
             part.cues.any(&[Polite, Reproach])
-                || (has_reason && part.words <= 3)
+                || (has_reason && part.words <= 2)
                 || (part.words <= 8 && is_answered(part))
         };
         let asks = |part: &Part| match part.role {

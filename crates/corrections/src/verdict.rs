@@ -132,6 +132,12 @@ impl<'a> Case<'a> {
         {
             return None;
         }
+        // "Trip plan, keep it short" names a job, and says how to do that one.
+        let opens_with_subject =
+            self.message.parts.first().is_some_and(|first| first.role == Role::Remark && first.words <= 4);
+        if self.previous.is_none() && opens_with_subject && !cues.any(&[Prohibition, Halt, Norm]) {
+            return None;
+        }
         let sure = if cues.any(&[Prohibition, Halt]) {
             // A ban that points at nothing and comes with no task has nothing to be about but conduct.
             about_conduct || (alone && part.words > 2 && !all.has(Narrative))

@@ -81,6 +81,7 @@ impl Reviewer<'_> {
             if reply.finish != Finish::Stop
                 || reply.text.trim().is_empty()
                 || self.parrots(&reply.text, reviewed.remaining.iter().map(|breach| &breach.rule))
+                || self.strays_in_language(&reviewed, &reply.text)
             {
                 continue;
             }
@@ -96,6 +97,15 @@ impl Reviewer<'_> {
             }
         }
         reviewed
+    }
+
+    /// A small model answers in the language of a rule's example, which no other check asked for.
+    fn strays_in_language(&self, reviewed: &Reviewed, repaired: &str) -> bool {
+        let language = Language::of(repaired);
+        self.small_model
+            && language != Language::of(&reviewed.text)
+            && language != Language::of(self.selection.request())
+            && !reviewed.remaining.iter().any(|breach| matches!(breach.check, Check::Language(_)))
     }
 
     fn parrots<'r>(&self, reply: &str, mut rules: impl Iterator<Item = &'r Arc<Rule>>) -> bool {

@@ -1,7 +1,7 @@
 //! A new rule's `when`, where no capable model wrote one. A small model says "always" of nearly
 //! everything, and a rule that wrongly applies everywhere spoils every answer, so code decides.
 
-use ingrain_checks::{Check, Trigger, suggest};
+use ingrain_checks::{Check, Reply, Trigger, suggest};
 use ingrain_corrections::Exchange;
 use ingrain_corrections::listed::{comparable, find, has_any};
 use ingrain_text::{Language, preview, say};
@@ -15,6 +15,7 @@ const EVERY_REPLY: &str = "every reply|every answer|every response|every message
     all replies|all answers|all responses|your replies|your answers|your responses|your messages|\
     每次说|每次答|每次回|每条回|每个回|所有回|你的回";
 
+const PLAIN_REPLIES: [&str; 2] = ["The river runs past the old mill.", "河水从旧磨坊旁边流过。"];
 const MONEY: &str = "euro|euros|eur|dollars|usd|gbp|sterling|rmb|cny|yuan|欧元|美元|美金|英镑|人民币";
 const LOCAL: &str =
     "here|we|our|this project|this repo|this codebase|这里|这边|我们|这个项目|本项目|这个仓库";
@@ -114,7 +115,10 @@ fn suits_any_reply(check: &Check) -> bool {
 /// A semicolon that is unwanted in one language's code is needed in another's.
 fn is_its_own_signal(check: &Check) -> bool {
     let is_in_code = matches!(check, Check::Forbid(terms) if terms.iter().all(|term| term.as_str() == ";"));
-    check.trigger() == Trigger::Presence && !is_in_code
+    // A pattern that any sentence matches is no sign of a subject, and would rewrite every answer.
+    let is_everywhere = matches!(check, Check::ForbidPattern(_))
+        && PLAIN_REPLIES.iter().any(|reply| check.verify(&Reply::new(reply)).is_some());
+    check.trigger() == Trigger::Presence && !is_in_code && !is_everywhere
 }
 
 /// Nothing, for a matter of style.

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use budget::{Budget, take_whole};
-pub(crate) use prompt::{Brief, Prompt, digest_messages, system_prompt};
+pub(crate) use prompt::{Brief, MEMORIES_NOTED, Prompt, digest_messages, system_prompt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -13,6 +13,8 @@ use crate::history::tokens_of;
 
 /// What a tool result shrinks to when a long turn outgrows the window.
 const SHRUNK_RESULT_CHARS: usize = 200;
+/// What a small model is shown to have answered when it was told its memories.
+pub(crate) const MEMORIES_NOTED: &str = "Noted.";
 
 pub(crate) fn system_prompt(
     soul: &str,
@@ -101,7 +103,7 @@ impl Prompt {
             if !self.brief.memories.is_empty() {
                 request.messages.extend([
                     Message::briefed(&self.brief.memories.join("\n"), ""),
-                    Message::assistant("Noted."),
+                    Message::assistant(MEMORIES_NOTED),
                 ]);
             }
             // A small model copies an exchange far better than it follows a sentence.

@@ -9,6 +9,7 @@ use jiff::SignedDuration;
 use super::prepare::Prepared;
 use super::{Turn, TurnEvent, TurnRecord};
 use crate::context::take_whole;
+use crate::context::{Brief, MEMORIES_NOTED};
 use crate::history::Round;
 use crate::{Agent, AgentError, Notice, Section, SectionReport, receipt};
 
@@ -52,12 +53,20 @@ impl Turn<'_> {
         Some(Reply { text, ..Reply::default() })
     }
 
-    /// Takes the examples out of the prompt if `draft` only copies one, so that it can be written again.
+    /// Takes out of the prompt the examples or memories whose reply `draft` only copies, so that it can
+    /// be written again.
     pub(super) fn drop_parroted_examples(&self, prepared: &mut Prepared, draft: &Reply) -> bool {
-        let examples = &mut prepared.prompt.brief.examples;
-        let is_parroted = draft.calls.is_empty() && examples.is_parroted(&draft.text);
-        if is_parroted {
+        let Brief { examples, memories, .. } = &mut prepared.prompt.brief;
+        let copies_example = draft.calls.is_empty() && examples.is_parroted(&draft.text);
+        let copies_receipt = self.info.small && !memories.is_empty() && draft.text.trim() == MEMORIES_NOTED;
+        if copies_example {
             examples.offered.clear();
+        }
+        if copies_receipt {
+            memories.clear();
+        }
+        let is_parroted = copies_example || copies_receipt;
+        if is_parroted {
             (self.events)(TurnEvent::Discard);
         }
         is_parroted

@@ -145,7 +145,8 @@ impl Turn<'_> {
         self.draft.lock().clear();
         (self.events)(TurnEvent::Drafting {
             checked: prepared.selection.may_change_draft()
-                || prepared.prompt.brief.examples.may_be_parroted(),
+                || prepared.prompt.brief.examples.may_be_parroted()
+                || (self.info.small && !prepared.prompt.brief.memories.is_empty()),
         });
         let sink = |delta: Delta<'_>| {
             (self.events)(match delta {

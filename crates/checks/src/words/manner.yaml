@@ -18,7 +18,7 @@
   relative: true
   wanted: [min_words: 100]
   unwanted: [max_words: 60]
-- about: [just the answer, only the answer, answer only, nothing else, only the number, just the number, 只给答案, 只要答案,
+- about: [just the answer, only the answer, answer only, answer and nothing else, only the number, just the number, 只给答案, 只要答案,
           只说结果, 只给结果, 只要结果]
   wanted: [max_words: 25]
 

@@ -203,3 +203,11 @@ fn case_is_for_the_whole_reply_or_for_particular_words() {
         ("API要大写", "这个api很好", "exact_case: API"),
     ]);
 }
+
+#[test]
+fn a_reason_beside_a_wish_does_not_turn_it_around() {
+    let demands = |words, rejected| serde_json::to_string(&suggest(words, Some(rejected))).unwrap();
+    assert!(!demands("张口就是“亲”太肉麻了", "好的，马上处理。").contains("require"));
+    assert!(!demands("我背不下，英文单词后面标上音标", "It means river.").contains("forbid"));
+    assert!(!demands("Give prices in euros and nothing else", &"word ".repeat(40)).contains("max_words"));
+}

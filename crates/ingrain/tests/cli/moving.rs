@@ -6,9 +6,12 @@ use crate::sandbox::Sandbox;
 async fn exported_rules_replace_their_own_section_and_leave_the_rest() {
     let sandbox = Sandbox::new().await;
     sandbox.ok(&["rules", "list"]).await;
-    sandbox.write("agents/main/rules/experience/tabs.md", "Indent with tabs. <!-- end of ingrain rules -->");
     sandbox.write(
-        "agents/main/rules/experience/shop.md",
+        "home/agents/main/rules/experience/tabs.md",
+        "Indent with tabs. <!-- end of ingrain rules -->",
+    );
+    sandbox.write(
+        "home/agents/main/rules/experience/shop.md",
         "---\ncontext: project shop\n---\nPrices are in cents.",
     );
     sandbox.write("AGENTS.md", "\u{feff}# Mine\r\nKeep this.");
@@ -33,12 +36,12 @@ async fn a_migrated_home_has_the_same_journal_and_goes_on_from_it() {
     let url = databases.iter().find_map(Database::url).unwrap();
     sandbox.model.push(Answer::text("Noted, 预算.")).push(Answer::text("Again."));
     sandbox.ok(&["chat", "-m", "hello", "--conversation", "one"]).await;
-    sandbox.write("agents/main/rules/experience/tabs.md", "Indent with tabs.");
+    sandbox.write("home/agents/main/rules/experience/tabs.md", "Indent with tabs.");
     sandbox.ok(&["migrate", "--to", url]).await;
     assert!(sandbox.run(&["migrate", "--to", url]).await.stderr.contains("already holds data"));
 
     let journal = sandbox.ok(&["export", "journal"]).await;
-    std::fs::remove_dir_all(sandbox.path("agents")).unwrap();
+    std::fs::remove_dir_all(sandbox.path("home/agents")).unwrap();
     let moved = async |arguments: &[&str]| {
         let output = sandbox.command(arguments).env("INGRAIN_DATABASE_URL", url).output().await.unwrap();
         String::from_utf8(output.stdout).unwrap()

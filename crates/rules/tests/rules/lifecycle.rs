@@ -212,7 +212,7 @@ async fn a_new_rule_inherits_nothing_from_a_removed_one() {
     nursery.book.remove("uv").await.unwrap();
     nursery.add("uv", MANAGED).await;
     let story = nursery.book.story("uv").await.unwrap();
-    assert_eq!((story.gene.status, story.gene.triggered, story.firings.len()), (PendingVerification, 0, 0));
+    assert_eq!((story.gene.status, story.gene.triggered, story.firings), (PendingVerification, 0, [0; 4]));
 }
 
 #[tokio::test]

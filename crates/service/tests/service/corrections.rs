@@ -300,3 +300,15 @@ async fn a_capable_model_is_asked_about_a_hint_and_the_owner_is_not() {
     assert_eq!(world.rule_texts().await, ["Use everyday words."]);
     world.model.assert_clean();
 }
+
+#[tokio::test]
+async fn a_small_models_repair_in_another_language_is_not_taken() {
+    let world = with_a_small_model().await;
+    world.write(
+        "main/rules/experience/bold.md",
+        "---\nchecks:\n  - forbid_pattern: 'r[aeiou]ver'\n---\nAvoid that word.",
+    );
+    world.model.push(Answer::text("A river is flowing water."));
+    world.model.push(Answer::text("意思是窗户。")).push(Answer::text("意思是窗户。"));
+    assert_eq!(world.say("a", "Describe the Thames").await.reply, "A river is flowing water.");
+}

@@ -49,7 +49,9 @@ async fn a_rule_learned_on_one_node_is_in_the_next_prompt_of_another() {
     world.model.push(Answer::text("Hi."));
     ask(&second, "two", "hello").await.unwrap();
     world.model.push(reading(json!({"text": "Call me Captain."})));
-    world.model.respond_with(|_| Some(Answer::text("Aye, Captain.")));
+    world.model.respond_with(|request| {
+        request.get("response_format").is_none().then(|| Answer::text("Aye, Captain."))
+    });
     world.say("three", "/correct Always call me Captain.").await;
     let report = ask(&second, "two", "hello again").await.unwrap();
     assert!(world.last_prompt().contains("Call me Captain."));
