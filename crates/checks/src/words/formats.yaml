@@ -10,7 +10,7 @@
 - about: [traditional chinese, traditional characters, 繁体中文, 繁体, 繁體]
   wanted: [language: zh, forbid_pattern: '[这们说时会来对为与国学发经过还点开关体实现]']
   unwanted: [forbid_pattern: '[這們說時會來對為與國學發經過還點開關體實現後]']
-- about: [夹英文, 夹杂英文, 中英混杂, 中英夹杂, 中英文混, 英文单词]
+- about: [夹英文, 夹杂英文, 中英混杂, 中英夹杂, 中英文混]
   unwanted: [forbid_pattern: '[A-Za-z][a-z][a-z]+']
 - maybe: [spanish, español, 西班牙语]
   other_language: true
