@@ -4,14 +4,13 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use ingrain_search::{content_terms, terms};
-use ingrain_text::{Language, fold, preview, say, truncate};
+use ingrain_text::{Language, fold, say, truncate};
 use regex::Regex;
 
 /// A request beyond this brings its own material, which the reply works on.
 const LONGEST_QUESTION: usize = 600;
 /// Only the start of a reply is read: an answer comes first.
 pub(crate) const ANSWER_READ: usize = 1500;
-const DETAILS_NAMED: usize = 3;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
@@ -117,11 +116,11 @@ impl Claim {
     }
 
     pub(crate) fn suggestion(&self, language: Language) -> String {
-        let details = preview(
-            &self.figures[..self.figures.len().min(DETAILS_NAMED)].join(language.pick(", ", "、")),
-            60,
-        );
-        let what = if details.is_empty() { language.pick("this", "这个回答") } else { &details };
+        let what = match self.figures.as_slice() {
+            [] => language.pick("this", "这个回答"),
+            [figure] => truncate(figure, 40),
+            _ => language.pick("the figures", "这些数字"),
+        };
         match self.kind {
             Kind::Private => say!(
                 language,

@@ -16,7 +16,8 @@ impl Check {
         let service = context.service().await?;
         let assessment = service.check(context.agent_name(), &self.question, &self.answer).await?;
         let language = Language::of(&self.question);
-        let Some(percent) = assessment.confidence.map(|confidence| confidence * 100.0) else {
+        let Some(percent) = assessment.confidence.map(|confidence| (confidence * 100.0).clamp(1.0, 99.0))
+        else {
             context.report(&assessment, String::new)?;
             anyhow::bail!("{}", assessment.suggestion);
         };
