@@ -190,8 +190,12 @@ impl Lesson {
             }
         }
         let good = non_blank(&draft.good_reply);
+        let was_contrast = is_contrast(&checks);
         checks.retain(|check| is_admitted(check, &breaking, good.as_deref()));
-        if checks.is_empty() && draft.breaking_reply.is_empty() {
+        // Of "X, never Y" after a reply with neither, only a demand for X in every reply would be left.
+        let lost_its_ban = was_contrast
+            && checks.iter().all(|check| matches!(check, Check::Require(_) | Check::RequireAny(_)));
+        if (checks.is_empty() || lost_its_ban) && draft.breaking_reply.is_empty() {
             checks = unbroken_checks(correction.words, corrected.map(|exchange| exchange.reply));
         }
 

@@ -312,3 +312,12 @@ async fn a_small_models_repair_in_another_language_is_not_taken() {
     world.model.push(Answer::text("意思是窗户。")).push(Answer::text("意思是窗户。"));
     assert_eq!(world.say("a", "Describe the Thames").await.reply, "A river is flowing water.");
 }
+
+#[tokio::test]
+async fn a_contrast_after_a_reply_with_neither_term_bans_one_and_demands_nothing() {
+    let world = with_a_small_model().await;
+    world.exchange("a", "Command to build it?", "Run the build.").await;
+    world.model.respond_with(|_| Some(Answer::text("Run gradle build.")));
+    world.say("a", "we use gradle here, never maven").await;
+    assert_eq!(world.service.rules("main").await.unwrap().0[0].checks, [r#"do not use "maven""#]);
+}
