@@ -8,7 +8,7 @@ use ingrain_store::Snapshot;
 use ingrain_text::{Language, Origin};
 use ingrain_tools::Tool;
 
-use crate::{Agent, AgentError, Notice, Persona};
+use crate::{Agent, AgentError, Persona};
 
 /// Every turn goes through each of these, so an uneventful one must cost them no read and no call.
 #[async_trait]
@@ -23,9 +23,9 @@ pub trait Extension: Send + Sync {
         Default::default()
     }
 
-    /// Reads the owner's message before it is learned from or answered.
-    async fn hear(&self, _: Moment<'_>) -> Result<Heard, AgentError> {
-        Ok(Heard::default())
+    /// Reads the owner's message before it is learned from, and may answer in the model's place.
+    async fn hear(&self, _: Moment<'_>) -> Result<Option<String>, AgentError> {
+        Ok(None)
     }
 
     async fn context(&self, _: Moment<'_>, _: &Query) -> Result<Supplement, AgentError> {
@@ -45,22 +45,12 @@ pub trait Extension: Send + Sync {
 pub struct Moment<'a> {
     pub agent: &'a Agent,
     pub persona: &'a Persona,
-    pub files: &'a Snapshot,
-    pub conversation: &'a str,
     pub opens_conversation: bool,
-    pub turn: &'a str,
     pub channel: &'a str,
     pub speaker: Origin,
     pub message: &'a str,
     pub language: Language,
     pub small_model: bool,
-}
-
-#[derive(Default)]
-pub struct Heard {
-    /// The runtime's own answer, in place of the model's.
-    pub reply: Option<String>,
-    pub notices: Vec<Notice>,
 }
 
 /// Paragraphs for the prompt.

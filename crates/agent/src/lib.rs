@@ -19,7 +19,7 @@ pub use agent::{Agent, AgentSettings, Foundation, Monitor};
 pub use context::{ContextReport, Section, SectionReport};
 pub use conversation::Choices;
 pub use error::AgentError;
-pub use extension::{Extension, Heard, Moment, Supplement};
+pub use extension::{Extension, Moment, Supplement};
 pub use history::paired;
 pub use news::{Announcement, DueNews, PastError};
 pub use notice::{Notice, NoticeKind};
@@ -27,6 +27,6 @@ pub use persona::Persona;
 pub use receipt::remembered;
 pub use turn::outside;
 pub use turn::{
-    Case, Client, Corrected, FailedCheck, Held, Input, Outcome, Replayed, Step, Timing, TurnEvent,
-    TurnEvents, TurnRecord, TurnReport, TurnRequest, Variant,
+    Case, Client, Corrected, FailedCheck, Held, Input, MAX_MESSAGE_BYTES, Outcome, Replayed, Step, Timing,
+    TurnEvent, TurnEvents, TurnRecord, TurnReport, TurnRequest, Variant,
 };

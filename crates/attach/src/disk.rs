@@ -1,7 +1,7 @@
 //! Files that are whole or absent, and closed to other users.
 
 use std::fs::{self, DirBuilder};
-use std::io::{self, Write};
+use std::io::{self};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -20,16 +20,7 @@ pub fn write(file: &Path, text: &str) -> Result<()> {
     let file = &resolved(file);
     let folder = file.parent().unwrap_or(file);
     create_folder(folder)?;
-    let replace = || {
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(text.as_bytes())?;
-        if let Ok(present) = fs::metadata(file) {
-            draft.as_file().set_permissions(present.permissions())?;
-        }
-        draft.as_file().sync_all()?;
-        draft.persist(file).map(drop).map_err(|failure| failure.error)
-    };
-    replace().map_err(at(file))
+    ingrain_service::replace_file(file, text).map_err(at(file))
 }
 
 pub fn write_json(file: &Path, value: &impl Serialize) -> Result<()> {

@@ -58,6 +58,14 @@ impl Context {
         self.service().await?.agent(self.agent_name()).await
     }
 
+    /// The agent that `--agent` names, for a command that otherwise covers them all.
+    pub async fn chosen_agent(&self) -> Result<Option<String>, ServiceError> {
+        Ok(match self.globals.agent {
+            Some(_) => Some(self.agent().await?.name.to_string()),
+            None => None,
+        })
+    }
+
     pub async fn close(&self) {
         if let Some(service) = self.service.get() {
             service.close().await;

@@ -1,7 +1,7 @@
 //! Estimates on request, and learning from what the owner says of flagged and unflagged replies.
 
 use async_trait::async_trait;
-use ingrain_agent::{Corrected, TurnRecord};
+use ingrain_agent::{Corrected, MAX_MESSAGE_BYTES, TurnRecord};
 use ingrain_confidence::{Assessment, Effort, Estimator, Outcome, Reliability};
 use ingrain_evolve::{Feedback, Rating};
 use ingrain_examples::gives_answer;
@@ -12,8 +12,6 @@ use serde_json::Value;
 
 use crate::{ErrorKind, Service, ServiceError};
 
-const MAX_TEXT_BYTES: usize = 1024 * 1024;
-
 impl Service {
     /// The chance that `answer`, whoever gave it, is right.
     pub async fn check(&self, agent: &str, question: &str, answer: &str) -> Result<Assessment, ServiceError> {
@@ -21,7 +19,7 @@ impl Service {
             if text.trim().is_empty() {
                 return Err(ServiceError::new(ErrorKind::Invalid, format!("the {name} is empty")));
             }
-            if text.len() > MAX_TEXT_BYTES {
+            if text.len() > MAX_MESSAGE_BYTES {
                 return Err(ServiceError::new(
                     ErrorKind::TooLarge,
                     format!("the {name} may hold 1 MiB at most"),

@@ -6,7 +6,7 @@ use std::path::Path;
 use ingrain_rules::{Context, Rule, Tier};
 use serde_json::json;
 
-use crate::home::failed_at;
+use crate::home::{failed_at, replace_file};
 use crate::{ErrorKind, Service, ServiceError};
 
 const OPENING: &str = "<!-- ingrain rules: `ingrain export rules` rewrites this section -->";
@@ -55,7 +55,7 @@ impl Service {
                 format!("{}: the rules' section has no end; put `{CLOSING}` back", file.display()),
             )
         })?;
-        replace(file, &text).map_err(failed_at(file))
+        replace_file(file, &text).map_err(failed_at(file))
     }
 
     /// Every event as a JSON line, oldest first. The inner error is the writer's own.
@@ -92,14 +92,4 @@ fn with_section(text: &str, section: &str) -> Option<String> {
         return Some(format!("{text}{}{section}{end}", end.repeat(gap)));
     };
     Some(format!("{before}{section}{}", rest.split_once(CLOSING)?.1))
-}
-
-/// Whole or not at all, through any link, and with the file's mode.
-fn replace(file: &Path, text: &str) -> io::Result<()> {
-    let file = file.canonicalize()?;
-    let mut new = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
-    new.write_all(text.as_bytes())?;
-    new.as_file().set_permissions(file.metadata()?.permissions())?;
-    new.as_file().sync_all()?;
-    new.persist(&file).map(drop).map_err(io::Error::from)
 }

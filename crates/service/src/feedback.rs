@@ -2,7 +2,7 @@
 //! so that one which was acknowledged is never lost.
 
 use async_trait::async_trait;
-use ingrain_agent::{Client, Input, Notice, TurnRecord, TurnRequest, paired};
+use ingrain_agent::{Client, Input, MAX_MESSAGE_BYTES, Notice, TurnRecord, TurnRequest, paired};
 use ingrain_evolve::{Feedback, Rating};
 use ingrain_memory::Said;
 use ingrain_store::{Entry, Event, Job, JobError, Recorded};
@@ -13,8 +13,6 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use crate::{Caller, ErrorKind, Service, ServiceError};
-
-const MAX_TEXT_BYTES: usize = 1024 * 1024;
 
 /// Journalled with whatever a piece of feedback taught, so that it teaches once.
 #[derive(Serialize, Deserialize)]
@@ -121,7 +119,7 @@ impl Service {
                 "feedback needs a `rating`, a `text` or an `expected` answer",
             ));
         }
-        if texts().any(|text| text.len() > MAX_TEXT_BYTES) {
+        if texts().any(|text| text.len() > MAX_MESSAGE_BYTES) {
             return Err(ServiceError::new(ErrorKind::TooLarge, "feedback may hold 1 MiB at most"));
         }
         let Some(turn) =

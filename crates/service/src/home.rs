@@ -123,6 +123,18 @@ pub(crate) fn write_private(file: &Path, text: &str, if_present: IfPresent) -> R
     write().map_err(failed_at(file))
 }
 
+/// Whole or not at all. A file that exists keeps its mode, and a link to it stays a link.
+pub fn replace_file(file: &Path, text: &str) -> io::Result<()> {
+    let file = &fs::canonicalize(file).unwrap_or_else(|_| file.to_owned());
+    let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
+    draft.write_all(text.as_bytes())?;
+    if let Ok(present) = fs::metadata(file) {
+        draft.as_file().set_permissions(present.permissions())?;
+    }
+    draft.as_file().sync_all()?;
+    draft.persist(file).map(drop).map_err(|failure| failure.error)
+}
+
 pub(crate) fn failed_at(path: &Path) -> impl Fn(io::Error) -> ServiceError {
     move |error| {
         let (kind, cure) = match error.kind() {

@@ -39,7 +39,7 @@ pub use config::Config;
 pub use doctor::{Finding, Health};
 pub use error::{ErrorKind, ServiceError};
 pub use health::{GeneSummary, HealthReport, Triggered};
-pub use home::Home;
+pub use home::{Home, replace_file};
 pub use import::GenesImported;
 pub use ingrain_evolve::{Feedback, Rating};
 pub use models::Download;

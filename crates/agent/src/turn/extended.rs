@@ -12,10 +12,7 @@ impl Turn<'_> {
         Moment {
             agent: self.agent,
             persona: &self.persona,
-            files: &self.snapshot,
-            conversation: &self.request.conversation,
             opens_conversation: self.opens_conversation(),
-            turn: &self.round.turn,
             channel: &self.request.channel,
             speaker: self.request.audience(),
             language: self.language,
@@ -54,9 +51,7 @@ impl Turn<'_> {
             return Ok(None);
         }
         for extension in &self.agent.extensions {
-            let heard = extension.hear(self.moment(text)).await?;
-            heard.notices.into_iter().for_each(|notice| self.notify(notice));
-            if let Some(reply) = heard.reply {
+            if let Some(reply) = extension.hear(self.moment(text)).await? {
                 self.answer(Message::assistant(reply));
                 return Ok(Some(Outcome::Completed));
             }

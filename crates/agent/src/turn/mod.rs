@@ -30,7 +30,7 @@ use tokio_util::sync::CancellationToken;
 pub use approval::Held;
 pub use record::{Corrected, FailedCheck, Outcome, Step, Timing, TurnRecord, TurnReport};
 pub use replay::{Case, Replayed, Variant};
-pub use request::{Client, Input, TurnEvent, TurnEvents, TurnRequest};
+pub use request::{Client, Input, MAX_MESSAGE_BYTES, TurnEvent, TurnEvents, TurnRequest};
 
 use crate::conversation::Conversation;
 use crate::history::{Round, rounds_of};

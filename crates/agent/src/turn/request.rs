@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Agent, AgentError, Notice};
 
-const MAX_MESSAGE_BYTES: usize = 1024 * 1024;
+pub const MAX_MESSAGE_BYTES: usize = 1024 * 1024;
 const MAX_CONVERSATION_ID_BYTES: usize = 200;
 
 pub struct TurnRequest {

@@ -35,10 +35,8 @@ enum Action {
 impl Events {
     pub async fn run(self, context: &Context) -> anyhow::Result<()> {
         let service = context.service().await?;
-        let mut selection = Selection { types: self.types, limit: self.limit, ..Selection::default() };
-        if context.globals.agent.is_some() {
-            selection.agent = Some(context.agent().await?.name.to_string());
-        }
+        let agent = context.chosen_agent().await?;
+        let mut selection = Selection { agent, types: self.types, limit: self.limit, ..Selection::default() };
         match &self.after {
             Some(after) => selection.start_after(after)?,
             None => selection.newest_first = true,

@@ -33,10 +33,7 @@ enum Part {
 impl Export {
     pub async fn run(self, context: &Context) -> anyhow::Result<()> {
         let (service, project) = (context.service().await?, self.project.as_deref());
-        let agent = match &context.globals.agent {
-            Some(_) => Some(context.agent().await?.name.to_string()),
-            None => None,
-        };
+        let agent = context.chosen_agent().await?;
         match (self.part, &self.file) {
             (Part::Rules, Some(file)) => service.export_rules(context.agent_name(), project, file).await?,
             (Part::Rules, None) => {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use ingrain_agent::{Agent, AgentError, Extension, Heard, Moment};
+use ingrain_agent::{Agent, AgentError, Extension, Moment};
 use ingrain_identity::AgentName;
 use ingrain_intentions::{IntentionError, Pool, Status, Work, may_be_request, read_request};
 use ingrain_store::Snapshot;
@@ -28,16 +28,15 @@ impl Extension for Hearing {
         ((!small_model).then(|| self.0.clone()).into_iter().collect(), Vec::new())
     }
 
-    async fn hear(&self, moment: Moment<'_>) -> Result<Heard, AgentError> {
-        let reply = match Box::pin(reply_to(moment)).await {
+    async fn hear(&self, moment: Moment<'_>) -> Result<Option<String>, AgentError> {
+        Ok(match Box::pin(reply_to(moment)).await {
             Ok(reply) => reply,
             Err(IntentionError::Agent(error)) => return Err(error),
             Err(IntentionError::Unknown(_)) => None,
             Err(refusal) => {
                 Some(say!(moment.language, "Nothing was set: {refusal}.", "未作设置：{refusal}。"))
             }
-        };
-        Ok(Heard { reply, ..Heard::default() })
+        })
     }
 }
 

@@ -6,6 +6,7 @@ mod review;
 mod turns;
 
 pub use attaching::{Attached, Attaching, RuleFiles};
+use ingrain_agent::MAX_MESSAGE_BYTES;
 pub use ingrain_agent::outside::ToolUse;
 use ingrain_agent::outside::Visit;
 use ingrain_text::non_blank;
@@ -18,7 +19,6 @@ use utoipa::ToSchema;
 pub use crate::tokens::Relay;
 use crate::{Caller, ErrorKind, ServiceError};
 
-const MAX_TEXT_BYTES: usize = 1024 * 1024;
 const MAX_NAME_BYTES: usize = 1024;
 
 /// Where a message was said, and by whom.
@@ -58,7 +58,7 @@ impl Scene {
 }
 
 fn check_size(reply: &str) -> Result<(), ServiceError> {
-    if reply.len() > MAX_TEXT_BYTES {
+    if reply.len() > MAX_MESSAGE_BYTES {
         return Err(ServiceError::new(ErrorKind::TooLarge, "a reply may hold 1 MiB at most"));
     }
     Ok(())
