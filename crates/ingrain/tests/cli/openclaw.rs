@@ -9,6 +9,8 @@ use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
 
+mod database;
+
 const IMPORT: [&str; 3] = ["import", "openclaw", "old/.openclaw"];
 const SETTINGS: &str = "old/.openclaw/openclaw.json";
 const KEY: &str = "provider-key-4711";

@@ -2,6 +2,7 @@
 
 pub(crate) mod fields;
 mod gene_engine;
+pub mod json5;
 pub mod openclaw;
 
 use std::fs::File;

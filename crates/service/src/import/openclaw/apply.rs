@@ -4,9 +4,9 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use ingrain_intentions::{NewIntention, Pool, Schedule, Work};
+use ingrain_intentions::{NewIntention, Pool, Work};
 
-use super::plan::{Arrival, Brought, NewFile, Plan};
+use super::plan::{Arrival, Brought, NewFile, Plan, Task};
 use crate::home::{IfPresent, create_folder, failed_at, read_text, write_private};
 use crate::setup::store_secret;
 use crate::{Service, ServiceError};
@@ -37,11 +37,9 @@ async fn settle(service: &Service, arrival: Arrival) -> Result<(), ServiceError>
     let agent = service.agent(name.as_str()).await?;
     agent.files.snapshot().await?;
     let pool = Pool::of(&agent).await;
-    for task in tasks {
-        let schedule = Schedule::Minutes { every: task.minutes, from: service.store().now() };
-        let new = NewIntention::scheduled(Work::Task, &task.text, schedule);
-        pool.add(NewIntention { key: Some(format!("openclaw {}", task.name)), starts_paused: true, ..new })
-            .await?;
+    for Task { key, text, schedule } in tasks {
+        let new = NewIntention::scheduled(Work::Task, &text, schedule);
+        pool.add(NewIntention { key: Some(format!("openclaw {key}")), starts_paused: true, ..new }).await?;
     }
     let store = service.store();
     Ok(store

@@ -1,5 +1,7 @@
 //! Telegram bots. They arrive switched off, since two programs cannot poll one bot.
 
+use std::collections::BTreeSet;
+
 use ingrain_text::{Problem, fold, say};
 use toml_edit::{Array, Item, Table, value};
 
@@ -15,6 +17,8 @@ const DEFAULT_ACCOUNT: &str = "default";
 struct Bot<'a> {
     name: String,
     agent: String,
+    /// Users, as OpenClaw writes them.
+    owners: Vec<String>,
     settings: Node<'a>,
 }
 
@@ -54,12 +58,14 @@ impl Plan<'_> {
                 }
                 token => token,
             };
-            self.take_bot(Bot { name, agent, settings: own }, token, &channel, roster)?;
+            let owners = self.owners(settings, account, &own, &channel)?;
+            self.take_bot(Bot { name, agent, owners, settings: own }, token, &channel, roster)?;
         }
         for bot in hand_made(settings)? {
             let token = self.token(&bot.settings, bot.name)?;
+            let owners = self.owners(settings, bot.name, &bot.settings, &channel)?;
             self.take_bot(
-                Bot { name: bot.name.to_owned(), agent: bot.agent, settings: bot.settings },
+                Bot { name: bot.name.to_owned(), agent: bot.agent, owners, settings: bot.settings },
                 token,
                 &channel,
                 roster,
@@ -81,6 +87,24 @@ impl Plan<'_> {
             self.tell(Fate::Left, Part::Setting, None, "bindings.match.peer", why);
         }
         Ok(())
+    }
+
+    /// OpenClaw's owners if it names any. Otherwise all who may write to the bot.
+    fn owners(
+        &self,
+        settings: &Node,
+        account: &str,
+        bot: &Node,
+        channel: &Node,
+    ) -> Result<Vec<String>, Problem> {
+        let mut owners = settings.at("commands.ownerAllowFrom")?.texts()?;
+        owners.retain(|user| user.split_once(':').is_none_or(|(it, _)| matches!(it, "telegram" | "tg")));
+        if owners.is_empty() {
+            let paired = self.stored.paired.iter().filter(|(it, _)| fold(it) == fold(account));
+            owners = bot.at("allowFrom")?.or(channel.at("allowFrom")?).texts()?;
+            owners.extend(paired.map(|(_, user)| user.clone()));
+        }
+        Ok(owners)
     }
 
     fn token(&self, bot: &Node, name: &str) -> Result<Option<Key>, Problem> {
@@ -124,12 +148,11 @@ impl Plan<'_> {
             self.tell(Fate::Present, Part::Bot, None, &name, "");
             return Ok(());
         }
-        let inherited = |key: &str| Ok::<_, Problem>(bot.settings.at(key)?.or(channel.at(key)?));
-        let allowed = inherited("allowFrom")?.texts()?;
-        let ids = allowed.iter().filter_map(|user| user.rsplit(':').next()?.parse::<i64>().ok());
-        let owners: Array = ids.filter(|id| *id > 0).collect();
+        let user_id = |user: &String| user.rsplit(':').next()?.parse::<i64>().ok().filter(|id| *id > 0);
+        let owners: Array =
+            bot.owners.iter().filter_map(user_id).collect::<BTreeSet<_>>().into_iter().collect();
         let mut detail = say!(language, "for {agent}, switched off", "对应 {agent}，尚未启用");
-        if owners.len() < allowed.len() {
+        if bot.owners.iter().any(|user| user_id(user).is_none()) {
             detail +=
                 language.pick("; of `allowFrom`, only user ids are taken", "；`allowFrom` 中只导入用户 ID");
         }
@@ -137,7 +160,8 @@ impl Plan<'_> {
         table["agent"] = value(agent);
         table["token_env"] = value(self.keep_key(token));
         table["owners"] = value(owners);
-        if let Some(url) = self.filled(&inherited("apiRoot")?)?.filter(|url| is_plain_address(url)) {
+        let api = bot.settings.at("apiRoot")?.or(channel.at("apiRoot")?);
+        if let Some(url) = self.filled(&api)?.filter(|url| is_plain_address(url)) {
             table["api_url"] = value(url);
         }
         table["enabled"] = value(false);

@@ -1,10 +1,11 @@
-//! HEARTBEAT.md becomes schedules, which arrive paused.
+//! The tasks of a heartbeat's checklist.
 
-use ingrain_text::{Document, Problem, parse_yaml, preview, say};
+use ingrain_intentions::Schedule;
+use ingrain_text::{Document, Language, Problem, parse_yaml, preview, say};
 use serde::Deserialize;
 
 use super::node::Node;
-use super::plan::{Arrival, Plan};
+use super::plan::{Arrival, Plan, Task};
 use super::report::{Fate, Part};
 use super::roster::Member;
 use super::workspace::Workspace;
@@ -13,14 +14,11 @@ const FILE: &str = "HEARTBEAT.md";
 const USUAL_MINUTES: u32 = 30;
 const MAX_MINUTES: f64 = 366.0 * 24.0 * 60.0;
 const MAX_TASKS: usize = 100;
-/// The most that an intention holds.
-const MAX_CHARS: usize = 8000;
-const AN_INTERVAL: &str = "must be an interval of up to a year, such as 30m, 2h or 1d";
 
-pub struct Task {
-    pub name: String,
-    pub text: String,
-    pub minutes: u32,
+struct Check {
+    name: String,
+    text: String,
+    minutes: u32,
 }
 
 /// An item of a `tasks:` block.
@@ -29,6 +27,13 @@ struct Listed {
     name: Option<String>,
     interval: Option<serde_json::Value>,
     prompt: String,
+}
+
+fn an_interval(language: Language) -> &'static str {
+    language.pick(
+        "must be an interval of up to a year, such as 30m, 2h or 1d",
+        "必须是一年以内的间隔，例如 30m、2h 或 1d",
+    )
 }
 
 /// `90s`, `2h`, `1h30m`, or a number of minutes; rounded up. Zero means never.
@@ -56,7 +61,7 @@ fn asks_anything(checklist: &str) -> bool {
 
 /// Each item of a `tasks:` block is a task, with the rest of the file as its instructions. Without
 /// such a block, the whole checklist is one task.
-fn tasks(text: &str, usual_minutes: u32) -> Result<Vec<Task>, Problem> {
+fn checks(text: &str, usual_minutes: u32, language: Language) -> Result<Vec<Check>, Problem> {
     let text = &text.replace('\u{a0}', " ");
     let body = Document::split(text).map_or(text.as_str(), |document| document.body);
     let lines: Vec<&str> = body.lines().collect();
@@ -70,23 +75,35 @@ fn tasks(text: &str, usual_minutes: u32) -> Result<Vec<Task>, Problem> {
     let lines_before = text.lines().count() - lines.len() + start + 1;
     let listed: Option<Vec<Listed>> = parse_yaml(&block.join("\n"), lines_before)?;
     let Some(listed) = listed.filter(|listed| !listed.is_empty()) else {
-        return Ok(Vec::from_iter(checklist.map(|text| Task {
+        return Ok(Vec::from_iter(checklist.map(|text| Check {
             name: FILE.to_owned(),
             text,
             minutes: usual_minutes,
         })));
     };
     if listed.len() > MAX_TASKS {
-        return Err(Problem::new(format!("an import takes {MAX_TASKS} tasks at most")).at_line(lines_before));
+        return Err(Problem::new(say!(
+            language,
+            "an import takes {MAX_TASKS} tasks at most",
+            "一次最多导入 {MAX_TASKS} 个任务"
+        ))
+        .at_line(lines_before));
     }
     let task = |Listed { name, interval, prompt }| {
         let name = preview(name.as_ref().unwrap_or(&prompt), 60);
         let every = interval.map_or(Some(usual_minutes), |it| minutes(it.to_string().trim_matches('"')));
-        let unusable =
-            || Problem::new(format!("the `interval` of `{name}` {AN_INTERVAL}")).at_line(lines_before);
+        let unusable = || {
+            Problem::new(say!(
+                language,
+                "the `interval` of `{name}` {}",
+                "`{name}` 的 `interval` {}",
+                an_interval(language)
+            ))
+            .at_line(lines_before)
+        };
         let minutes = every.filter(|minutes| *minutes > 0).ok_or_else(unusable)?;
         let text = checklist.iter().fold(prompt, |prompt, rest| format!("{prompt}\n\n{rest}"));
-        Ok(Task { name, text, minutes })
+        Ok(Check { name, text, minutes })
     };
     listed.into_iter().map(task).collect()
 }
@@ -106,45 +123,34 @@ impl Plan<'_> {
         let language = self.language;
         let setting = |key: &str| Ok::<_, Problem>(member.settings.at(key)?.or(defaults.at(key)?));
         let every = setting("heartbeat.every")?;
-        let usual =
-            every.text()?.map(|text| minutes(&text).ok_or_else(|| every.fault(AN_INTERVAL))).transpose()?;
+        let usual = every
+            .text()?
+            .map(|text| minutes(&text).ok_or_else(|| every.fault(an_interval(language))))
+            .transpose()?;
         let usual = usual.filter(|minutes| *minutes > 0).unwrap_or(USUAL_MINUTES);
         let is_for_another =
             defaults.text_at("heartbeat.agentId")?.is_some_and(|id| id != member.id.as_str());
         let prompt =
             setting("heartbeat.prompt")?.text()?.filter(|_| !is_for_another).map(|it| self.without_keys(&it));
 
-        let text = self.page(workspace, FILE, &arrival.name)?.unwrap_or_default();
-        let file = workspace.path(FILE).unwrap_or_default();
-        let mut tasks = tasks(&text, usual).map_err(|problem| problem.in_file(file.display()))?;
-        if tasks.is_empty() {
-            tasks.extend(prompt.map(|text| Task {
+        let filed = self.page(workspace, FILE, &arrival.name)?;
+        let text = self.stored_checklist(member).or(filed).unwrap_or_default();
+        let file = workspace.path(FILE).unwrap_or_else(|| FILE.into());
+        let mut checks = checks(&text, usual, language).map_err(|problem| problem.in_file(file.display()))?;
+        if checks.is_empty() {
+            checks.extend(prompt.map(|text| Check {
                 name: "heartbeat.prompt".to_owned(),
                 text,
                 minutes: usual,
             }));
         }
-        if !tasks.is_empty() && setting("heartbeat.activeHours")?.is_set() {
+        if !checks.is_empty() && setting("heartbeat.activeHours")?.is_set() {
             let why = say!(language, "the schedules run at all hours", "定时任务会全天运行");
             self.tell(Fate::Left, Part::Setting, Some(&arrival.name), "heartbeat.activeHours", why);
         }
-        for task in tasks {
-            let (fate, detail) = if task.text.trim().is_empty() || task.text.chars().count() > MAX_CHARS {
-                (
-                    Fate::Left,
-                    say!(
-                        language,
-                        "a task holds from 1 to 8,000 characters",
-                        "任务内容须为 1 到 8000 个字符"
-                    ),
-                )
-            } else if arrival.brought.add(&format!("schedule {}", task.name)) {
-                (Fate::Taken, say!(language, "every {} min, paused", "每 {} 分钟一次，已暂停", task.minutes))
-            } else {
-                (Fate::Present, String::new())
-            };
-            self.tell(fate, Part::Schedule, Some(&arrival.name), &task.name, detail);
-            arrival.tasks.extend((fate == Fate::Taken).then_some(task));
+        for Check { name, text, minutes } in checks {
+            let schedule = Schedule::Minutes { every: minutes, from: self.service.store().now() };
+            self.take_task(&name, Task { key: name.clone(), text, schedule }, arrival);
         }
         Ok(())
     }

@@ -2,10 +2,10 @@
 
 use ingrain_text::{Problem, REDACTED, redact, say};
 
-use super::json5;
 use super::node::Node;
 use super::plan::{Plan, first_suitable};
 use super::report::{Fate, Part};
+use crate::import::json5;
 use crate::setup::is_key;
 
 /// A shorter value, or one with no digit, is a placeholder or a setting, and would match ordinary words.
@@ -66,8 +66,13 @@ impl Plan<'_> {
     pub fn key_at(&self, node: &Node, usual_variable: &str) -> Result<Option<Key>, Problem> {
         let usual = |value| Key { variable: variable_for(usual_variable), value };
         if node.value.is_object() {
-            let named = node.text_at("id")?.filter(|_| node.value["source"] == "env");
-            return Ok(Some(named.map_or_else(|| usual(None), |name| self.key_in(&name))));
+            return Ok(Some(match (node.value["source"].as_str(), node.text_at("id")?) {
+                (Some("env"), Some(name)) => self.key_in(&name),
+                (Some("store"), Some(name)) => {
+                    Key { variable: variable_for(&name), value: self.stored.secrets.get(&name).cloned() }
+                }
+                _ => usual(None),
+            }));
         }
         let Some(text) = node.text()? else { return Ok(None) };
         let braced = text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
@@ -78,21 +83,32 @@ impl Plan<'_> {
         }))
     }
 
-    /// From the files in which older versions kept what their set-up was given.
-    pub fn saved_key(&self, provider: &str) -> Result<Option<String>, Problem> {
+    /// Older versions kept them in files.
+    pub fn read_sign_ins(&mut self) -> Result<(), Problem> {
         let agents = self.source.root.join("agents");
         for agent in self.source.names(&agents)? {
             let file = agents.join(agent).join("agent/auth-profiles.json");
             let Some(text) = self.source.text(&file)? else { continue };
-            let saved = json5::parse(&text, 0).map_err(|problem| problem.in_file(file.display()))?;
-            let profiles = saved["profiles"].as_object().into_iter().flat_map(|profiles| profiles.values());
-            if let Some(key) =
-                profiles.filter(|it| it["provider"] == provider).find_map(|it| it["key"].as_str())
-            {
-                return Ok(Some(key.to_owned()));
-            }
+            let filed = json5::parse(&text, 0, self.language).map_err(|it| it.in_file(file.display()))?;
+            self.stored.sign_ins.push(filed);
         }
-        Ok(None)
+        Ok(())
+    }
+
+    /// A provider's `apiKey` may also be absent, or the id of a saved profile, as in `work:manual`.
+    pub fn provider_key(&self, provider: &str, written: &Node, usual: &str) -> Result<Option<Key>, Problem> {
+        let saved = self.stored.sign_ins.iter().filter_map(|it| it["profiles"].as_object()).flatten();
+        let is_profile =
+            |id: &&str| id.starts_with(&format!("{provider}:")) || saved.clone().any(|(it, _)| it == id);
+        let named = written.value.as_str().filter(is_profile);
+        if written.is_set() && named.is_none() {
+            return self.key_at(written, usual);
+        }
+        let meant = saved.filter(|(id, it)| named.map_or(it["provider"] == provider, |named| named == *id));
+        match meant.flat_map(|(_, it)| [&it["keyRef"], &it["key"]]).find(|key| !key.is_null()) {
+            Some(key) => self.key_at(&Node::root(key, self.language), usual),
+            None => Ok(named.map(|_| self.key_in(usual))),
+        }
     }
 
     pub fn secret(&self, variable: &str) -> Option<String> {

@@ -3,9 +3,11 @@
 
 mod apply;
 mod bots;
+mod database;
 mod heartbeat;
 mod identity;
-mod json5;
+mod include;
+mod jobs;
 mod keys;
 mod memory;
 mod models;
@@ -20,6 +22,7 @@ mod workspace;
 use std::path::Path;
 
 use ingrain_text::{Problem, say};
+use serde_json::json;
 
 pub use report::{Fate, Finding, OpenClawImported, Part, SkillNeeds};
 
@@ -29,8 +32,8 @@ use self::source::Source;
 use crate::{ErrorKind, Service, ServiceError};
 
 /// The sections that are taken, and those that only concern OpenClaw's own running.
-const UNREMARKABLE: &str = "agents agent models bindings channels telegram skills env auth meta wizard update \
-    telemetry discovery gateway logging $schema";
+const UNREMARKABLE: &str = "agents agent models bindings channels telegram commands skills env auth meta wizard \
+    update telemetry discovery gateway logging $schema";
 
 impl Service {
     /// `path` is openclaw.json, or a folder that holds it.
@@ -41,10 +44,11 @@ impl Service {
     ) -> Result<OpenClawImported, ServiceError> {
         let invalid = |problem: Problem| ServiceError::new(ErrorKind::Invalid, problem);
         let file = super::find(path, &["openclaw.json", ".openclaw/openclaw.json"]);
-        let source = Source::holding(&file).map_err(invalid)?;
-        let settings = json5::read_settings(&source, &file).map_err(invalid)?;
+        let source = Source::holding(&file, self.language()).map_err(invalid)?;
+        let settings = include::read_settings(&source, &file).map_err(invalid)?;
         let mut plan = Plan::begin(self, source).await?;
-        plan.take_all(&Node::root(&settings)).map_err(|problem| {
+        plan.read_databases().await;
+        plan.take_all(&Node::root(&settings, self.language())).map_err(|problem| {
             invalid(if problem.file.is_some() { problem } else { problem.in_file(file.display()) })
         })?;
         plan.config()?;
@@ -58,6 +62,8 @@ impl Service {
 impl Plan<'_> {
     fn take_all(&mut self, settings: &Node) -> Result<(), Problem> {
         self.read_variables(settings)?;
+        self.read_sign_ins()?;
+        self.read_jobs()?;
         let roster = roster::read(settings)?;
         self.take_models(settings)?;
         self.take_bots(settings, &roster)?;
@@ -97,7 +103,7 @@ impl Plan<'_> {
 
     fn list_the_rest(&mut self, settings: &Node) -> Result<(), Problem> {
         let language = self.language;
-        for (name, _) in settings.entries()? {
+        for (name, section) in settings.entries()? {
             let why = match name {
                 _ if UNREMARKABLE.split_whitespace().any(|known| known == name) => continue,
                 "mcp" => say!(
@@ -105,16 +111,15 @@ impl Plan<'_> {
                     "add the servers that you trust as [mcp.NAME] in config.toml",
                     "请在 config.toml 中以 [mcp.名称] 添加你信任的服务器"
                 ),
+                // What its set-up writes, and no limit.
+                "tools" if *section.value == json!({"profile": "full"}) => continue,
                 "tools" => workspace::about_tool_limits(language),
                 _ => say!(language, "Ingrain has no such setting", "Ingrain 没有对应的设置"),
             };
             self.tell(Fate::Left, Part::Setting, None, name, why);
         }
-        let why = say!(
-            language,
-            "conversations, cron jobs, sign-ins and OpenClaw's own database are not read",
-            "不会读取对话、定时任务、登录信息和 OpenClaw 自己的数据库"
-        );
+        let why =
+            say!(language, "conversations and OAuth sign-ins are not read", "不会读取对话和 OAuth 登录信息");
         self.tell(Fate::Left, Part::Setting, None, language.pick("state", "运行状态"), why);
         Ok(())
     }

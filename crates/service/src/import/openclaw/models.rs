@@ -5,7 +5,7 @@ use ingrain_text::{Problem, say};
 use reqwest::Url;
 use toml_edit::{Array, DocumentMut, Item, value};
 
-use super::keys::{Key, variable_for};
+use super::keys::variable_for;
 use super::node::Node;
 use super::plan::{Plan, first_suitable};
 use super::report::{Fate, Part};
@@ -93,7 +93,7 @@ impl Plan<'_> {
             return Ok(self.setting("aliases", theirs).map(|_| theirs.to_owned()));
         };
         if !self.providers.contains_key(provider) {
-            self.take_provider(provider, &Node::root(&serde_json::Value::Null))?;
+            self.take_provider(provider, &Node::root(&serde_json::Value::Null, self.language))?;
         }
         Ok(self.providers.get(provider).cloned().flatten().map(|provider| format!("{provider}/{model}")))
     }
@@ -121,8 +121,15 @@ impl Plan<'_> {
             None if known.is_some_and(|known| known.kind == settings.kind) => {}
             _ => return Ok(None),
         }
+        let mut models = provider.at("models")?.items()?;
+        models.retain(|model| model.value.is_object());
+        let sees =
+            |model: &Node| model.value["input"].as_array().is_some_and(|it| it.contains(&"image".into()));
+        if !models.is_empty() && models.iter().all(sees) {
+            settings.images = Some(true);
+        }
         let mut windows = Vec::new();
-        for model in provider.at("models")?.items()?.iter().filter(|model| model.value.is_object()) {
+        for model in &models {
             windows.extend(
                 model
                     .text_at("contextWindow")?
@@ -162,13 +169,9 @@ impl Plan<'_> {
         // Left unnamed, the variable would be the vendor's own, whose key must not go to another address.
         let usual = built_in(theirs).and_then(|it| it.key_env().map(str::to_owned));
         let usual = usual.unwrap_or_else(|| variable_for(&format!("{theirs}_API_KEY")));
-        let key = match self.key_at(&provider.at("apiKey")?, &usual)? {
-            Some(key) => Some(key),
-            None => {
-                let value = self.saved_key(theirs)?.or(self.key_in(&usual).value);
-                (value.is_some() || settings.key_env().is_some()).then_some(Key { variable: usual, value })
-            }
-        };
+        let given = self.provider_key(theirs, &provider.at("apiKey")?, &usual)?;
+        let in_variable = Some(self.key_in(&usual));
+        let key = given.or(in_variable.filter(|key| key.value.is_some() || settings.key_env().is_some()));
         settings.api_key_env = key.map(|key| self.keep_key(key));
         let written = toml::to_string(&settings).ok().and_then(|text| text.parse::<DocumentMut>().ok());
         let table = written.iter().flat_map(|written| written.iter()).map(|(key, item)| (key, item.clone()));

@@ -1,21 +1,26 @@
 //! A place in openclaw.json. A fault names the place and never the value, which may be a key.
 
-use ingrain_text::{Problem, preview};
+use ingrain_text::{Language, Problem, preview};
 use serde_json::Value;
 
 #[derive(Clone)]
 pub struct Node<'a> {
     pub value: &'a Value,
+    pub language: Language,
     place: String,
 }
 
 impl<'a> Node<'a> {
-    pub fn root(value: &'a Value) -> Self {
-        Self { value, place: String::new() }
+    pub fn root(value: &'a Value, language: Language) -> Self {
+        Self { value, language, place: String::new() }
     }
 
     pub fn fault(&self, message: impl std::fmt::Display) -> Problem {
-        let place = if self.place.is_empty() { "the file".to_owned() } else { format!("`{}`", self.place) };
+        let place = if self.place.is_empty() {
+            self.language.pick("the file", "文件").to_owned()
+        } else {
+            format!("`{}`", self.place)
+        };
         Problem::new(format!("{place} {message}"))
     }
 
@@ -29,7 +34,7 @@ impl<'a> Node<'a> {
 
     fn child(&self, key: &str, value: &'a Value) -> Self {
         let dot = if self.place.is_empty() { "" } else { "." };
-        Self { value, place: format!("{}{dot}{}", self.place, preview(key, 60)) }
+        Self { value, language: self.language, place: format!("{}{dot}{}", self.place, preview(key, 60)) }
     }
 
     /// Through the keys of a path such as `agents.defaults`. What is missing is unset.
@@ -40,7 +45,7 @@ impl<'a> Node<'a> {
     pub fn get(&self, key: &str) -> Result<Self, Problem> {
         match self.value {
             Value::Null | Value::Object(_) => Ok(self.child(key, &self.value[key])),
-            _ => Err(self.fault("must be an object")),
+            _ => Err(self.fault(self.language.pick("must be an object", "必须是对象"))),
         }
     }
 
@@ -50,16 +55,20 @@ impl<'a> Node<'a> {
             Value::Object(map) => {
                 Ok(map.iter().map(|(key, it)| (key.as_str(), self.child(key, it))).collect())
             }
-            _ => Err(self.fault("must be an object")),
+            _ => Err(self.fault(self.language.pick("must be an object", "必须是对象"))),
         }
     }
 
     pub fn items(&self) -> Result<Vec<Self>, Problem> {
-        let item = |(index, value)| Self { value, place: format!("{}[{index}]", self.place) };
+        let item = |(index, value)| Self {
+            value,
+            language: self.language,
+            place: format!("{}[{index}]", self.place),
+        };
         match self.value {
             Value::Null => Ok(Vec::new()),
             Value::Array(items) => Ok(items.iter().enumerate().map(item).collect()),
-            _ => Err(self.fault("must be a list")),
+            _ => Err(self.fault(self.language.pick("must be a list", "必须是列表"))),
         }
     }
 
@@ -69,7 +78,7 @@ impl<'a> Node<'a> {
             Value::Null => Ok(None),
             Value::String(text) => Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty())),
             Value::Number(number) => Ok(Some(number.to_string())),
-            _ => Err(self.fault("must be a text")),
+            _ => Err(self.fault(self.language.pick("must be a text", "必须是文本"))),
         }
     }
 

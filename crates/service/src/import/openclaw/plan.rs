@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use ingrain_identity::AgentName;
+use ingrain_intentions::Schedule;
 use ingrain_store::State;
-use ingrain_text::{Language, Problem, fold};
+use ingrain_text::{Language, Problem, fold, say};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::heartbeat::Task;
+use super::database::Stored;
 use super::report::{Fate, Finding, OpenClawImported, Part};
 use super::source::Source;
 use crate::home::read_text;
@@ -19,6 +20,7 @@ pub struct Plan<'a> {
     pub service: &'a Service,
     pub language: Language,
     pub source: Source,
+    pub stored: Stored,
     /// config.toml, with the owner's text.
     pub document: DocumentMut,
     /// OpenClaw's own, from its `.env` and its settings.
@@ -65,6 +67,13 @@ pub struct Arrival {
     pub brought: Brought,
 }
 
+pub struct Task {
+    /// What a later import knows it by.
+    pub key: String,
+    pub text: String,
+    pub schedule: Schedule,
+}
+
 pub struct NewFile {
     pub path: String,
     pub bytes: Vec<u8>,
@@ -90,6 +99,7 @@ impl<'a> Plan<'a> {
             service,
             language: service.language(),
             source,
+            stored: Stored::default(),
             document: written.parse::<DocumentMut>().map_err(unreadable)?,
             variables: HashMap::new(),
             old_secrets: home.secrets()?,
@@ -103,7 +113,12 @@ impl<'a> Plan<'a> {
 
     pub fn config(&self) -> Result<Config, Problem> {
         Config::parse(&self.document.to_string()).map_err(|problem| {
-            Problem::new(format!("it would make config.toml invalid: {}", problem.message))
+            Problem::new(say!(
+                self.language,
+                "it would make config.toml invalid: {}",
+                "导入会使 config.toml 无效：{}",
+                problem.message
+            ))
         })
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use ingrain_identity::AgentName;
-use ingrain_text::{Problem, fold};
+use ingrain_text::{Problem, fold, say};
 
 use super::node::Node;
 use crate::DEFAULT_AGENT;
@@ -36,10 +36,14 @@ pub fn hand_made<'a>(settings: &Node<'a>) -> Result<Vec<HandMade<'a>>, Problem> 
 }
 
 pub fn read<'a>(settings: &Node<'a>) -> Result<Vec<Member<'a>>, Problem> {
+    let language = settings.language;
     let entries = settings.at("agents.entries")?.entries()?;
     let mut named: Vec<_> = entries.into_iter().map(|(id, entry)| (id.to_owned(), entry)).collect();
     for entry in settings.at("agents.list")?.items()? {
-        named.push((entry.text_at("id")?.ok_or_else(|| entry.fault("needs an `id`"))?, entry));
+        named.push((
+            entry.text_at("id")?.ok_or_else(|| entry.fault(language.pick("needs an `id`", "缺少 `id`")))?,
+            entry,
+        ));
     }
     named.extend(hand_made(settings)?.into_iter().map(|bot| (bot.agent, bot.settings)));
     if named.is_empty() {
@@ -48,12 +52,17 @@ pub fn read<'a>(settings: &Node<'a>) -> Result<Vec<Member<'a>>, Problem> {
     let mut seen = HashSet::new();
     named.retain(|(id, _)| seen.insert(fold(id.trim())));
     if named.len() > MAX_AGENTS {
-        return Err(Problem::new(format!("an import takes {MAX_AGENTS} agents at most")));
+        return Err(Problem::new(say!(
+            language,
+            "an import takes {MAX_AGENTS} agents at most",
+            "一次最多导入 {MAX_AGENTS} 个智能体"
+        )));
     }
     let default = named.iter().position(|(_, entry)| entry.value["default"] == true).unwrap_or(0);
     let member = |(index, (id, settings)): (usize, (String, Node<'a>))| {
-        let id =
-            AgentName::parse(&id).map_err(|error| settings.fault(format!("has an unusable id: {error}")))?;
+        let id = AgentName::parse(&id).map_err(|error| {
+            settings.fault(say!(language, "has an unusable id: {error}", "的 id 无法使用：{error}"))
+        })?;
         Ok(Member { id, settings, is_default: index == default })
     };
     named.into_iter().enumerate().map(member).collect()

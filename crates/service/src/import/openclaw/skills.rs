@@ -4,16 +4,16 @@ use std::collections::{BTreeSet, HashSet};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use ingrain_text::{Document, Problem, parse_yaml, say};
+use ingrain_text::{Document, Language, Problem, parse_yaml, say};
 use serde_json::Value;
 
-use super::json5;
 use super::keys::{Key, is_variable};
 use super::node::Node;
 use super::plan::{Arrival, NewFile, Plan};
 use super::report::{Fate, Part, SkillNeeds};
 use super::roster::Member;
 use super::workspace::Workspace;
+use crate::import::json5;
 
 const FETCHERS: [&str; 7] = ["curl ", "wget ", "requests.", "urllib", "httpx", "fetch(", "axios"];
 
@@ -25,7 +25,8 @@ fn declared(text: &str) -> Value {
     let first = lines.next().and_then(|line| line.strip_prefix("metadata:"));
     let nested = lines.take_while(|line| !line.starts_with(char::is_alphabetic));
     let block = first.into_iter().chain(nested).collect::<Vec<_>>().join("\n");
-    let metadata: Value = json5::parse(&block, 0).or_else(|_| parse_yaml(&block, 0)).unwrap_or_default();
+    let metadata: Value =
+        json5::parse(&block, 0, Language::En).or_else(|_| parse_yaml(&block, 0)).unwrap_or_default();
     ["openclaw", "clawdbot", "moltbot"]
         .iter()
         .find_map(|name| metadata.get(name))
@@ -35,7 +36,7 @@ fn declared(text: &str) -> Value {
 
 /// From what it declares, and from what its instructions and scripts do.
 fn needs(declared: &Value, files: &[NewFile]) -> SkillNeeds {
-    let listed = |key: &str| Node::root(&declared["requires"][key]).texts().unwrap_or_default();
+    let listed = |key: &str| Node::root(&declared["requires"][key], Language::En).texts().unwrap_or_default();
     let mut secrets: BTreeSet<String> = listed("env").into_iter().collect();
     secrets.extend(declared["primaryEnv"].as_str().map(str::to_owned));
     let programs = [listed("bins"), listed("anyBins")].concat();
@@ -55,7 +56,7 @@ fn needs(declared: &Value, files: &[NewFile]) -> SkillNeeds {
 }
 
 impl Plan<'_> {
-    /// The workspace's own skills come before those that all agents share.
+    /// The workspace's own skills come before those that all agents share, and those that the agent wrote.
     pub fn take_skills(
         &mut self,
         member: &Member,
@@ -66,7 +67,9 @@ impl Plan<'_> {
         let chosen = member.settings.at("skills")?.or(settings.at("agents.defaults.skills")?);
         let chosen = chosen.value.is_array().then(|| chosen.texts()).transpose()?;
         let mut seen = HashSet::new();
-        for shelf in workspace.path("skills").into_iter().chain([self.source.root.join("skills")]) {
+        let learned = format!("agents/{}/agent/workshop-skills", member.id);
+        let others = [self.source.root.join("skills"), self.source.root.join(learned)];
+        for shelf in workspace.skill_shelves().chain(others) {
             let listing = self.source.list(&shelf)?;
             listing.refused.iter().for_each(|path| self.refuse(&arrival.name, &format!("skills/{path}")));
             let split = listing.files.iter().filter_map(|path| path.rsplit_once('/'));

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ingrain_text::{Problem, decode};
+use ingrain_text::{Language, Problem, decode};
 
 use crate::home::with_home_expanded;
 
@@ -15,6 +15,7 @@ const MAX_DEPTH: usize = 12;
 
 pub struct Source {
     pub root: PathBuf,
+    pub language: Language,
     workspaces: Vec<PathBuf>,
     bytes: Cell<u64>,
     entries: Cell<usize>,
@@ -32,22 +33,26 @@ fn failed(path: &Path) -> impl Fn(std::io::Error) -> Problem {
     move |error| Problem::new(error.to_string()).in_file(path.display())
 }
 
-fn too_much(path: &Path) -> Problem {
-    Problem::new("an import reads 50,000 files and 256 MiB at most; move some skills or notes aside")
-        .in_file(path.display())
-}
-
 impl Source {
-    pub fn holding(settings: &Path) -> Result<Self, Problem> {
+    pub fn holding(settings: &Path, language: Language) -> Result<Self, Problem> {
         let missing = || {
-            Problem::new(
+            Problem::new(language.pick(
                 "there is no such file; give the folder that holds openclaw.json, such as ~/.openclaw",
-            )
+                "没有这个文件；请给出 openclaw.json 所在的文件夹，例如 ~/.openclaw",
+            ))
             .in_file(settings.display())
         };
         let file = std::path::absolute(settings).ok().filter(|file| file.is_file()).ok_or_else(missing)?;
         let root = file.with_file_name("").canonicalize().map_err(failed(settings))?;
-        Ok(Self { root, workspaces: Vec::new(), bytes: Cell::new(0), entries: Cell::new(0) })
+        Ok(Self { root, language, workspaces: Vec::new(), bytes: Cell::new(0), entries: Cell::new(0) })
+    }
+
+    fn too_much(&self, path: &Path) -> Problem {
+        Problem::new(self.language.pick(
+            "an import reads 50,000 files and 256 MiB at most; move some skills or notes aside",
+            "一次导入最多读取 50000 个文件、256 MiB；请先移走一些技能或笔记",
+        ))
+        .in_file(path.display())
     }
 
     /// Where a path of the settings is now, since the folder may have been copied from another machine.
@@ -83,15 +88,22 @@ impl Source {
         real.metadata().ok()
     }
 
+    pub fn holds_file(&self, file: &Path) -> bool {
+        self.within(file).is_some_and(|found| found.is_file())
+    }
+
     /// `None` unless it is an ordinary file within the source.
     pub fn bytes(&self, file: &Path) -> Result<Option<Vec<u8>>, Problem> {
         let Some(found) = self.within(file).filter(fs::Metadata::is_file) else { return Ok(None) };
         if found.len() > MAX_FILE_BYTES {
-            return Err(Problem::new("a file may hold 8 MiB at most; split it").in_file(file.display()));
+            return Err(Problem::new(
+                self.language.pick("a file may hold 8 MiB at most; split it", "单个文件最大为 8 MiB；请拆分"),
+            )
+            .in_file(file.display()));
         }
         self.bytes.set(self.bytes.get() + found.len());
         if self.bytes.get() > MAX_BYTES {
-            return Err(too_much(file));
+            return Err(self.too_much(file));
         }
         fs::read(file).map(Some).map_err(failed(file))
     }
@@ -108,7 +120,7 @@ impl Source {
             for entry in fs::read_dir(folder).map_err(failed(folder))? {
                 self.entries.set(self.entries.get() + 1);
                 if self.entries.get() > MAX_ENTRIES {
-                    return Err(too_much(folder));
+                    return Err(self.too_much(folder));
                 }
                 names.push(entry.map_err(failed(folder))?.file_name().to_string_lossy().into_owned());
             }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use ingrain_identity::{AgentName, starter_soul};
 use ingrain_text::{Language, Problem, preview, say};
+use sha2::{Digest, Sha256};
 
 use super::models::primary;
 use super::node::Node;
@@ -15,7 +16,8 @@ use crate::DEFAULT_AGENT;
 /// In OpenClaw's prompt beside SOUL.md.
 pub const IDENTITY: [&str; 2] = ["IDENTITY.md", "AGENTS.md"];
 pub const MEMORY: [&str; 3] = ["USER.md", "MEMORY.md", "TOOLS.md"];
-const READ_APART: [&str; 4] = ["SOUL.md", "HEARTBEAT.md", "memory", "skills"];
+/// BOOTSTRAP.md is the script of OpenClaw's first conversation, and nothing to miss.
+const READ_APART: [&str; 5] = ["SOUL.md", "HEARTBEAT.md", "BOOTSTRAP.md", "memory", "skills"];
 
 pub fn about_tool_limits(language: Language) -> String {
     say!(
@@ -34,6 +36,11 @@ impl Workspace {
     /// In whichever letter case it has.
     pub fn path(&self, name: &str) -> Option<PathBuf> {
         self.names.iter().find(|it| it.eq_ignore_ascii_case(name)).map(|name| self.folder.join(name))
+    }
+
+    pub fn skill_shelves(&self) -> impl Iterator<Item = PathBuf> {
+        let hidden = self.folder.is_absolute().then(|| self.folder.join(".agents/skills"));
+        self.path("skills").into_iter().chain(hidden)
     }
 }
 
@@ -62,6 +69,7 @@ impl Plan<'_> {
         self.take_skills(member, &workspace, settings, &mut arrival)?;
         self.take_memory(&workspace, &mut arrival)?;
         self.take_heartbeat(member, &workspace, &defaults, &mut arrival)?;
+        self.take_jobs(member, &mut arrival);
         if member.settings.at("tools")?.is_set() {
             self.tell(
                 Fate::Left,
@@ -121,6 +129,12 @@ impl Plan<'_> {
         self.tell(Fate::Left, Part::File, Some(agent), path, why);
     }
 
+    /// A blank form would be read as facts about the owner. SOUL.md's is the character that the agent has had.
+    fn is_template(&self, name: &str, text: &str) -> bool {
+        let file = (name.to_owned(), hex::encode(Sha256::digest(text)));
+        name != "SOUL.md" && self.stored.templates.contains(&file)
+    }
+
     /// One of the files at a workspace's top, without the keys in it.
     pub fn page(
         &mut self,
@@ -132,6 +146,12 @@ impl Plan<'_> {
         let text = self.source.text(&file)?;
         if text.is_none() {
             self.refuse(agent, name);
+        }
+        if text.as_ref().is_some_and(|text| self.is_template(name, text)) {
+            let why =
+                self.language.pick("OpenClaw's template, never edited", "是 OpenClaw 的模板，从未编辑过");
+            self.tell(Fate::Left, Part::File, Some(agent), name, why);
+            return Ok(None);
         }
         Ok(text.filter(|text| !text.trim().is_empty()).map(|text| self.without_keys(&text)))
     }

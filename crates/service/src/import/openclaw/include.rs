@@ -7,48 +7,12 @@ use serde_json::{Map, Value};
 
 use super::node::Node;
 use super::source::Source;
+use crate::import::json5;
 
-const MAX_DEPTH: usize = 64;
 const MAX_FILES: usize = 32;
 
 pub fn read_settings(source: &Source, file: &Path) -> Result<Value, Problem> {
     Reader { source, files: 0 }.read(file, 0)
-}
-
-/// `depth` levels are open already.
-pub fn parse(text: &str, depth: usize) -> Result<Value, Problem> {
-    if nests_deeper(text, MAX_DEPTH.saturating_sub(depth)) {
-        return Err(Problem::new(format!("JSON may nest {MAX_DEPTH} levels deep at most")));
-    }
-    ::json5::from_str(text).map_err(|error| Problem {
-        line: error.position().map(|position| position.line + 1),
-        ..Problem::new(format!("this is not JSON5: {error}"))
-    })
-}
-
-/// The parser recurses without a limit of its own.
-fn nests_deeper(text: &str, limit: usize) -> bool {
-    let (mut depth, mut rest) = (0_usize, text.chars().peekable());
-    while let Some(character) = rest.next() {
-        match character {
-            '[' | '{' if depth == limit => return true,
-            '[' | '{' => depth += 1,
-            ']' | '}' => depth = depth.saturating_sub(1),
-            '"' | '\'' => {
-                while let Some(inner) = rest.next().filter(|inner| *inner != character) {
-                    rest.next_if(|_| inner == '\\');
-                }
-            }
-            '/' if rest.next_if_eq(&'/').is_some() => {
-                rest.find(|it| matches!(it, '\n' | '\u{2028}' | '\u{2029}'));
-            }
-            '/' if rest.next_if_eq(&'*').is_some() => {
-                while rest.next().is_some_and(|it| it != '*' || rest.next_if_eq(&'/').is_none()) {}
-            }
-            _ => {}
-        }
-    }
-    false
 }
 
 struct Reader<'a> {
@@ -58,14 +22,22 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn read(&mut self, file: &Path, depth: usize) -> Result<Value, Problem> {
-        let refusal = |message: &str| Problem::new(message).in_file(file.display());
+        let language = self.source.language;
+        let refusal = |english: &str, chinese: &str| {
+            Problem::new(language.pick(english, chinese)).in_file(file.display())
+        };
         self.files += 1;
         if self.files > MAX_FILES {
-            return Err(refusal("`$include` leads round in a circle, or to more than 32 files"));
+            return Err(refusal(
+                "`$include` leads round in a circle, or to more than 32 files",
+                "`$include` 形成了循环，或引入了超过 32 个文件",
+            ));
         }
-        let missing = || refusal("there is no such file within OpenClaw's folder");
+        let missing =
+            || refusal("there is no such file within OpenClaw's folder", "OpenClaw 的文件夹中没有这个文件");
         let text = self.source.text(file)?.ok_or_else(missing)?;
-        let mut value = parse(&text, depth).map_err(|problem| problem.in_file(file.display()))?;
+        let mut value =
+            json5::parse(&text, depth, language).map_err(|problem| problem.in_file(file.display()))?;
         self.include(&mut value, file, depth)?;
         Ok(value)
     }
@@ -82,9 +54,13 @@ impl Reader<'_> {
         object.values_mut().try_for_each(|inner| self.include(inner, file, depth + 1))?;
         let Some(named) = named else { return Ok(()) };
         let named = if named.is_array() { named } else { Value::Array(vec![named]) };
-        let unusable = |_| Problem::new("`$include` must name files").in_file(file.display());
+        let language = self.source.language;
+        let unusable = |_| {
+            Problem::new(language.pick("`$include` must name files", "`$include` 必须写文件名"))
+                .in_file(file.display())
+        };
         let mut whole = Value::Object(Map::new());
-        for name in Node::root(&named).texts().map_err(unusable)? {
+        for name in Node::root(&named, language).texts().map_err(unusable)? {
             merge(&mut whole, self.read(&file.with_file_name("").join(name), depth)?);
         }
         if !object.is_empty() {
