@@ -1,4 +1,4 @@
-//! Answers from the cached rules. They are put in a scratch home, so that they are chosen and checked
+//! Answers from the cached rules and constraints. They are put in a scratch home, so that they are chosen and checked
 //! by the same code as ever, by words alone and with no model.
 
 use ingrain_service::sidecar::RuleFiles;
@@ -15,7 +15,7 @@ pub fn cached(folder: &Folder) -> RuleFiles {
     disk::read_json(&folder.cached_rules()).ok().flatten().unwrap_or_default()
 }
 
-/// `None` if no rule is cached.
+/// `None` if nothing is cached.
 pub async fn answer<Q: Question>(folder: &Folder, question: &Q) -> Result<Option<Q::Answer>> {
     let RuleFiles { files, .. } = cached(folder);
     if files.is_empty() {
@@ -24,8 +24,8 @@ pub async fn answer<Q: Question>(folder: &Folder, question: &Q) -> Result<Option
     let scratch = tempfile::tempdir_in(&folder.0).map_err(at(&folder.0))?;
     let (home, agent) = (Home::at(scratch.path()), scratch.path().join("agents").join(DEFAULT_AGENT));
     std::fs::write(home.config_file(), CONFIG).map_err(at(scratch.path()))?;
-    for (path, text) in files.iter().filter(|(path, _)| path.starts_with("rules/") && !path.contains("/../"))
-    {
+    let belongs = |path: &str| path == "SOUL.md" || (path.starts_with("rules/") && !path.contains("/../"));
+    for (path, text) in files.iter().filter(|(path, _)| belongs(path)) {
         let file = agent.join(path);
         disk::create_folder(file.parent().unwrap_or(&agent))?;
         std::fs::write(&file, text).map_err(at(&file))?;

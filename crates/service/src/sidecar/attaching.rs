@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ingrain_rules::Rule;
-use ingrain_store::new_id;
+use ingrain_identity::Soul;
+use ingrain_rules::{Rule, RuleSet};
+use ingrain_store::{Snapshot, new_id};
 use ingrain_text::truncate;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -12,6 +13,8 @@ use utoipa::ToSchema;
 
 use super::Relay;
 use crate::{Caller, Service, ServiceError};
+
+const SOUL_FILE: &str = "SOUL.md";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Attaching {
@@ -34,7 +37,7 @@ pub struct Attached {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct RuleFiles {
     pub version: String,
-    /// By their paths in the agent's folder.
+    /// By their paths in the agent's folder. Of SOUL.md, only the constraints on replies.
     pub files: BTreeMap<String, String>,
 }
 
@@ -64,24 +67,41 @@ impl Service {
         Ok(())
     }
 
-    /// The rules in force.
+    /// The rules in force, and SOUL.md's constraints on replies.
     pub async fn rule_files(&self, agent: &str) -> Result<RuleFiles, ServiceError> {
-        let (version, rules) = self.rules_in_force(agent).await?;
-        let files = rules.iter().map(|rule| rule.to_file().map(|file| (rule.path(), file)));
-        Ok(RuleFiles { version, files: files.collect::<Result<_, _>>()? })
-    }
-
-    /// With a version, which follows both their files and their statuses.
-    pub(super) async fn rules_in_force(&self, agent: &str) -> Result<(String, Vec<Arc<Rule>>), ServiceError> {
         let agent = self.agent(agent).await?;
         let snapshot = agent.files.snapshot().await?;
-        let set = agent.rules.as_of(&snapshot).await?;
-        let (mut rules, mut version) = (Vec::new(), Sha256::new());
-        for (rule, _) in set.iter().filter(|(_, status)| status.is_in_force()) {
-            version.update(&rule.id);
-            rules.push(rule.clone());
-        }
-        snapshot.under("rules/").for_each(|(_, file)| version.update(&file.hash));
-        Ok((hex::encode(version.finalize()), rules))
+        let rules = agent.rules.as_of(&snapshot).await?;
+        let files = in_force(&rules).map(|rule| rule.to_file().map(|file| (rule.path(), file)));
+        let mut files: BTreeMap<_, _> = files.collect::<Result<_, _>>()?;
+        files.extend(reply_constraints(&snapshot).map(|text| (SOUL_FILE.to_owned(), text)));
+        Ok(RuleFiles { version: version(&snapshot, &rules), files })
     }
+
+    pub(super) async fn rules_version(&self, agent: &str) -> Result<String, ServiceError> {
+        let agent = self.agent(agent).await?;
+        let snapshot = agent.files.snapshot().await?;
+        let rules = agent.rules.as_of(&snapshot).await?;
+        Ok(version(&snapshot, &rules))
+    }
+}
+
+fn in_force(rules: &RuleSet) -> impl Iterator<Item = &Arc<Rule>> {
+    rules.iter().filter(|(_, status)| status.is_in_force()).map(|(rule, _)| rule)
+}
+
+/// Follows both the files and the rules' statuses.
+fn version(snapshot: &Snapshot, rules: &RuleSet) -> String {
+    let mut version = Sha256::new();
+    in_force(rules).for_each(|rule| version.update(&rule.id));
+    let files = snapshot.under("rules/").chain(snapshot.under(SOUL_FILE));
+    files.for_each(|(_, file)| version.update(&file.hash));
+    hex::encode(version.finalize())
+}
+
+/// As a SOUL.md of their own. The rest of the file is private, and may name a model that a host lacks.
+fn reply_constraints(snapshot: &Snapshot) -> Option<String> {
+    let soul = Soul::parse(&snapshot.files.get(SOUL_FILE)?.text).ok()?;
+    let items: Vec<String> = soul.reply_limits.iter().map(|limit| format!("- {}\n", limit.text)).collect();
+    (!items.is_empty()).then(|| format!("## Constraints\n\n{}", items.concat()))
 }

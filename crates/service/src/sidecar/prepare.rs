@@ -22,7 +22,7 @@ pub struct Preparation {
     pub memories: Vec<String>,
     /// Receipts and warnings, for the owner to see.
     pub notices: Vec<String>,
-    /// Changes when the rules in force do.
+    /// Changes when the rules in force or SOUL.md do.
     pub rules_version: String,
 }
 
@@ -39,12 +39,6 @@ impl Service {
         let Briefing { context, rules, memories, notices } =
             Box::pin(self.agent(agent).await?.brief(&visit)).await?;
         let notices = notices.into_iter().map(|notice| notice.text).collect();
-        Ok(Preparation {
-            context,
-            rules,
-            memories,
-            notices,
-            rules_version: self.rules_in_force(agent).await?.0,
-        })
+        Ok(Preparation { context, rules, memories, notices, rules_version: self.rules_version(agent).await? })
     }
 }
