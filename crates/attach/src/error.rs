@@ -7,7 +7,7 @@ use ingrain_text::Problem;
 
 #[derive(Debug, thiserror::Error)]
 pub enum AttachError {
-    #[error("{0}. Nothing was changed")]
+    #[error(transparent)]
     Settings(#[from] Problem),
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },

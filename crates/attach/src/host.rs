@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use ingrain_service::Options;
-use ingrain_text::fold;
+use ingrain_text::{fold, say};
 use serde_json::{Value, json};
 
 use crate::error::Result;
-use crate::{AttachError, Setting, plugin};
+use crate::{AttachError, Setting, language, plugin};
 
 /// The host's own limit on a hook, in seconds. Ours are shorter.
 const HOOK_TIMEOUT: u32 = 30;
@@ -44,7 +44,11 @@ impl Host {
                 .or_else(|| Some(folder("OPENCLAW_STATE_DIR", ".openclaw")?.join("openclaw.json"))),
         };
         file.ok_or_else(|| {
-            AttachError::Invalid("HOME is not set, so the host's settings cannot be found".into())
+            AttachError::Invalid(say!(
+                language(options),
+                "HOME is not set, so the host's settings cannot be found",
+                "没有设置 HOME，因此找不到宿主的设置文件"
+            ))
         })
     }
 

@@ -5,10 +5,11 @@ use std::time::Duration;
 use ingrain_remote::{Remote, RemoteError};
 use ingrain_service::sidecar::{Attached, Attaching, RuleFiles};
 use ingrain_service::{Caller, Options, Service};
+use ingrain_text::say;
 use serde_json::Value;
 
 use crate::error::Result;
-use crate::{AttachError, Attachment, Host};
+use crate::{AttachError, Attachment, Host, language};
 
 const PATIENCE: Duration = Duration::from_secs(15);
 
@@ -32,11 +33,16 @@ impl Attachment {
             .cloned()
             .or(options.home.secrets()?.remove("INGRAIN_TOKEN"));
         let given = given.ok_or_else(|| {
-            AttachError::Invalid(format!(
-                "set INGRAIN_TOKEN to what `ingrain token` prints on the server at {url}"
+            AttachError::Invalid(say!(
+                language(options),
+                "set INGRAIN_TOKEN to what `ingrain token` prints on the server at {url}",
+                "请在 {url} 的服务器上运行 `ingrain token`，并把 INGRAIN_TOKEN 设为它的输出"
             ))
         })?;
-        self.tokens = match Remote::new(url, &given, PATIENCE)?.post(&self.route("attach"), &asked).await {
+        self.tokens = match Remote::new(url, &given, PATIENCE, language(options))?
+            .post(&self.route("attach"), &asked)
+            .await
+        {
             // It is a lesser token than the owner's, and so the one to keep.
             Err(RemoteError::Refused { status: 403, .. }) => {
                 self.owns_tokens = false;
@@ -51,7 +57,9 @@ impl Attachment {
     pub(crate) async fn fetch_rules(&self, options: &Options) -> Result<RuleFiles> {
         let token = &self.tokens.relay_token;
         match &self.url {
-            Some(url) => Ok(Remote::new(url, token, PATIENCE)?.get(&self.route("rule-files")).await?),
+            Some(url) => Ok(Remote::new(url, token, PATIENCE, language(options))?
+                .get(&self.route("rule-files"))
+                .await?),
             None => {
                 here(options, async |service| {
                     service.authenticate(Some(token)).await?;
@@ -66,7 +74,7 @@ impl Attachment {
         match &self.url {
             _ if !self.owns_tokens => Ok(()),
             Some(url) => {
-                let remote = Remote::new(url, &self.tokens.relay_token, PATIENCE)?;
+                let remote = Remote::new(url, &self.tokens.relay_token, PATIENCE, language(options))?;
                 match remote.post::<Value>(&self.route("detach"), &self.tokens).await {
                     Ok(_) | Err(RemoteError::Refused { status: 401, .. }) => Ok(()),
                     Err(error) => Err(error.into()),

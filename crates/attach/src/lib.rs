@@ -17,3 +17,8 @@ pub use hook::Hook;
 pub use host::Host;
 pub use settings::{Made, Setting, Settings};
 pub use setup::{Choices, Plan, Removal};
+
+/// The owner's, even where config.toml cannot be read.
+fn language(options: &ingrain_service::Options) -> ingrain_text::Language {
+    ingrain_service::Config::load(&options.home).unwrap_or_default().language()
+}

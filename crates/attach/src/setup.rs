@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use ingrain_service::{Config, DEFAULT_AGENT, Options};
-use ingrain_text::Problem;
+use ingrain_text::{Language, Problem, say};
 
 use crate::attachment::Folder;
-use crate::error::{Result, at};
-use crate::{AttachError, Attachment, Host, Made, Setting, Settings, disk, plugin};
+use crate::error::Result;
+use crate::{AttachError, Attachment, Host, Made, Setting, Settings, disk, language, plugin};
 
 /// What is not chosen stays as an earlier `attach` had it.
 pub struct Choices {
@@ -31,8 +31,8 @@ fn in_file(file: &Path) -> impl Fn(Problem) -> Problem {
     move |problem| problem.in_file(file.display())
 }
 
-fn read_settings(file: &Path) -> Result<Settings> {
-    Ok(Settings::parse(disk::read(file)?.unwrap_or_default()).map_err(in_file(file))?)
+fn read_settings(options: &Options, file: &Path) -> Result<Settings> {
+    Ok(Settings::parse(disk::read(file)?.unwrap_or_default(), language(options)).map_err(in_file(file))?)
 }
 
 fn settings_of(made: &[Made]) -> impl Iterator<Item = &Setting> {
@@ -44,11 +44,13 @@ impl Plan {
         let (file, earlier) = (host.settings_file(options)?, Attachment::of(&options.home, host)?);
         if let Some(earlier) = earlier.as_ref().filter(|earlier| earlier.settings_file != file) {
             let (name, there) = (host.name(), earlier.settings_file.display());
-            return Err(AttachError::Invalid(format!(
-                "{name} is attached through {there}; run `ingrain detach {name}` first"
+            return Err(AttachError::Invalid(say!(
+                language(options),
+                "{name} is attached through {there}; run `ingrain detach {name}` first",
+                "{name} 已通过 {there} 接入；请先运行 `ingrain detach {name}`"
             )));
         }
-        let before = read_settings(&file)?;
+        let before = read_settings(options, &file)?;
         let mut attachment = earlier.clone().unwrap_or_else(|| Attachment {
             agent: DEFAULT_AGENT.to_owned(),
             created_file: !file.exists(),
@@ -69,7 +71,7 @@ impl Plan {
         for setting in needs {
             attachment.made.extend(after.add(setting).map_err(in_file(&file))?);
         }
-        attachment.choose(choices, plugin::owners_in(&present))?;
+        attachment.choose(choices, plugin::owners_in(&present), language(options))?;
         Ok(Self { attachment, host, earlier, before, after })
     }
 
@@ -112,10 +114,12 @@ impl Plan {
             }
         }
         let file = &new.settings_file;
-        if read_settings(file)? != self.before {
-            return Err(
-                in_file(file)(Problem::new("it was edited just now; run `ingrain attach` again")).into()
+        if read_settings(options, file)? != self.before {
+            let cure = config.language().pick(
+                "it was edited just now; run `ingrain attach` again",
+                "该文件刚刚被修改过；请重新运行 `ingrain attach`",
             );
+            return Err(in_file(file)(Problem::new(cure)).into());
         }
         // First, so that whatever reaches the settings can be taken back.
         disk::write_json(&folder.attachment(), new)?;
@@ -131,7 +135,7 @@ impl Plan {
 }
 
 impl Attachment {
-    fn choose(&mut self, choices: Choices, hosts_owners: Vec<String>) -> Result<()> {
+    fn choose(&mut self, choices: Choices, hosts_owners: Vec<String>, language: Language) -> Result<()> {
         if let Some(agent) = choices.agent {
             self.agent = agent;
         }
@@ -143,7 +147,14 @@ impl Attachment {
         }
         for folder in choices.excluded {
             // A misspelt folder would leave the one that was meant unprotected.
-            let folder = folder.canonicalize().map_err(at(&folder))?;
+            let folder = folder.canonicalize().map_err(|cause| {
+                let folder = folder.display();
+                AttachError::Invalid(say!(
+                    language,
+                    "--exclude {folder}: {cause}; check its spelling, or create the folder first",
+                    "--exclude {folder}：{cause}；请检查拼写，或先创建该文件夹"
+                ))
+            })?;
             if !self.excluded.contains(&folder) {
                 self.excluded.push(folder);
             }
@@ -162,7 +173,7 @@ impl Removal {
     /// `None` if the host is not attached.
     pub fn new(options: &Options, host: Host) -> Result<Option<Self>> {
         let Some(attachment) = Attachment::of(&options.home, host)? else { return Ok(None) };
-        let mut restored = read_settings(&attachment.settings_file)?;
+        let mut restored = read_settings(options, &attachment.settings_file)?;
         restored.take_back(&attachment.made).map_err(in_file(&attachment.settings_file))?;
         Ok(Some(Self { attachment, host, restored }))
     }

@@ -80,8 +80,9 @@ impl Hook<'_> {
 
     /// Ends the turn, if there is one. Without a reply, it was interrupted.
     fn finish(&self, session: &Session, assistant: String) -> Result<()> {
-        let queued =
-            session.turn()?.map(|turn| queue::push(&self.folder, &OutsideTurn { assistant, ..turn }));
+        let queued = session
+            .turn()?
+            .map(|turn| queue::push(&self.folder, &OutsideTurn { assistant, ..turn }, self.language));
         session.close().and(queued.unwrap_or(Ok(())))
     }
 

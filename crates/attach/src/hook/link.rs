@@ -5,7 +5,7 @@ use std::time::Duration;
 use ingrain_remote::{Remote, RemoteError};
 use ingrain_service::sidecar::RuleFiles;
 use ingrain_service::{Caller, ErrorKind, Options, Service, ServiceError};
-use ingrain_text::non_blank;
+use ingrain_text::{Language, non_blank};
 use serde_json::Value;
 use tokio::time::{sleep, timeout};
 
@@ -16,15 +16,23 @@ use crate::Attachment;
 const PULSE: Duration = Duration::from_millis(800);
 const LONGEST_REQUEST: Duration = Duration::from_secs(600);
 
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug)]
 pub enum Failure {
     /// The question itself is at fault.
-    #[error("{0}")]
     Rejected(String),
-    #[error("{0}")]
     Down(String),
-    #[error("it did not answer in time")]
     Slow,
+    /// It was too slow a moment ago, and has not been asked.
+    Resting,
+}
+
+impl Failure {
+    pub fn cause(&self, language: Language) -> &str {
+        match self {
+            Self::Rejected(cause) | Self::Down(cause) => cause,
+            Self::Slow | Self::Resting => language.pick("it did not answer in time", "它没有及时响应"),
+        }
+    }
 }
 
 impl From<ServiceError> for Failure {
@@ -60,10 +68,11 @@ pub struct Link<'a> {
 }
 
 impl<'a> Link<'a> {
-    pub fn new(options: &'a Options, attachment: &'a Attachment) -> Self {
+    pub fn new(options: &'a Options, attachment: &'a Attachment, language: Language) -> Self {
         // Whatever else may listen on the usual port must get neither the token nor a prompt.
         let url = attachment.url.clone().or_else(|| options.home.live_url());
-        let way = match url.map(|url| Remote::new(&url, &attachment.tokens.relay_token, LONGEST_REQUEST)) {
+        let token = &attachment.tokens.relay_token;
+        let way = match url.map(|url| Remote::new(&url, token, LONGEST_REQUEST, language)) {
             Some(Ok(remote)) => Way::Server(remote),
             Some(Err(error)) if attachment.url.is_some() => Way::Cut(error.into()),
             _ => Way::Unopened,
@@ -91,8 +100,7 @@ impl<'a> Link<'a> {
                 None => Way::Cut(Failure::Slow),
                 // It has just stopped, or runs in a container, where its address means another.
                 Some(Err(
-                    RemoteError::Unreachable { .. }
-                    | RemoteError::Refused { status: 401 | 404 | 405 | 501, .. },
+                    RemoteError::Unreachable(_) | RemoteError::Refused { status: 401 | 404 | 405 | 501, .. },
                 )) if self.attachment.url.is_none() => Way::Unopened,
                 Some(answer) => return Ok(answer?),
             };

@@ -69,11 +69,11 @@ impl<'a> Hook<'a> {
     pub fn new(options: &'a Options, host: Host, attachment: &'a Attachment) -> Self {
         let (folder, config) = (Folder::of(&options.home, host), Config::load(&options.home));
         let language = config.clone().unwrap_or_default().language();
-        let mut link = Link::new(options, attachment);
+        let mut link = Link::new(options, attachment, language);
         if let (Err(error), None) = (config, &attachment.url) {
             link.cut(Failure::Down(error.message));
         } else if disk::was_written_within(&folder.slow_mark(), REST) {
-            link.cut(Failure::Down(Failure::Slow.to_string()));
+            link.cut(Failure::Resting);
         }
         Self { options, host, attachment, folder, language, link, notices: Vec::new(), has_backlog: false }
     }
@@ -81,7 +81,11 @@ impl<'a> Hook<'a> {
     /// What to print, if anything.
     pub async fn answer(&mut self, input: &[u8]) -> Result<Option<Value>> {
         let payload: Payload = serde_json::from_str(&ingrain_text::decode(input)?).map_err(|error| {
-            AttachError::Invalid(format!("a hook reads its host's JSON on standard input: {error}"))
+            AttachError::Invalid(say!(
+                self.language,
+                "a hook reads its host's JSON on standard input: {error}",
+                "钩子需要从标准输入读取宿主的 JSON：{error}"
+            ))
         })?;
         let answer = match self.handle(payload).await {
             Ok(answer) => answer,
@@ -120,7 +124,7 @@ impl<'a> Hook<'a> {
         let answer = self.link.ask(question, patience).await;
         if matches!(answer, Err(Failure::Slow)) {
             disk::write(&self.folder.slow_mark(), "").ok();
-            self.link.cut(Failure::Down(Failure::Slow.to_string()));
+            self.link.cut(Failure::Resting);
         }
         answer
     }
@@ -137,10 +141,11 @@ impl<'a> Hook<'a> {
     }
 
     fn tell_of(&mut self, failure: &Failure) {
+        let cause = failure.cause(self.language);
         self.tell_now_and_then(say!(
             self.language,
-            "The agent is out of reach ({failure}). Cached rules apply, and turns are queued.",
-            "暂时联系不上智能体（{failure}）。已改用缓存的规则，对话会排队等待发送。"
+            "The agent is out of reach ({cause}). Cached rules apply, and turns are queued.",
+            "暂时联系不上智能体（{cause}）。已改用缓存的规则，对话会排队等待发送。"
         ));
     }
 

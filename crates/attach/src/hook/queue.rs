@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::time::{Duration, Instant, SystemTime};
 
 use ingrain_service::sidecar::OutsideTurn;
+use ingrain_text::{Language, say};
 
 use super::link::{Failure, Link};
 use crate::attachment::Folder;
@@ -18,10 +19,12 @@ pub struct Delivery {
     pub ran_out_of_time: bool,
 }
 
-pub fn push(folder: &Folder, turn: &OutsideTurn) -> Result<()> {
+pub fn push(folder: &Folder, turn: &OutsideTurn, language: Language) -> Result<()> {
     if disk::list(&folder.queue(), "json").len() >= MOST_TURNS {
-        return Err(AttachError::Invalid(format!(
-            "{MOST_TURNS} turns wait for the agent, and no more are queued"
+        return Err(AttachError::Invalid(say!(
+            language,
+            "{MOST_TURNS} turns wait for the agent, and no more are queued",
+            "已有 {MOST_TURNS} 轮对话在等待发送，之后的不再排队"
         )));
     }
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();

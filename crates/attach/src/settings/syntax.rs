@@ -3,10 +3,8 @@
 use std::iter::Peekable;
 use std::ops::Range;
 
-use ingrain_text::Problem;
-use serde_json::Value;
+use ingrain_text::{Language, Problem};
 
-const MAX_DEPTH: usize = 64;
 const PUNCTUATION: [char; 6] = ['{', '}', '[', ']', ',', ':'];
 pub const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
@@ -24,24 +22,10 @@ pub struct Item {
 }
 
 impl Node {
-    pub fn parse(text: &str) -> Result<Self, Problem> {
-        let mut depth = 0_usize;
-        for (at, token) in tokens(text) {
-            match token {
-                "{" | "[" if depth == MAX_DEPTH => {
-                    let problem = Problem::new(format!("settings may nest {MAX_DEPTH} levels deep at most"));
-                    return Err(problem.at_line(line_at(text, at)));
-                }
-                "{" | "[" => depth += 1,
-                "}" | "]" => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-        }
-        json5::from_str::<Value>(text).map_err(|error| Problem {
-            line: Some(error.position().map_or(line_at(text, text.len()), |position| position.line + 1)),
-            ..Problem::new(format!("this is not valid JSON ({error}); fix it and try again"))
-        })?;
-        Self::read(&mut tokens(text).peekable()).ok_or_else(|| Problem::new("this is not valid JSON"))
+    pub fn parse(text: &str, language: Language) -> Result<Self, Problem> {
+        ingrain_service::import::json5::parse(text, 0, language)?;
+        let unreadable = || Problem::new(language.pick("this is not valid JSON", "这不是有效的 JSON"));
+        Self::read(&mut tokens(text).peekable()).ok_or_else(unreadable)
     }
 
     fn read<'t>(tokens: &mut Peekable<impl Iterator<Item = (usize, &'t str)>>) -> Option<Self> {

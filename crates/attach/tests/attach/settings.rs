@@ -1,4 +1,5 @@
 use ingrain_attach::{Made, Setting, Settings};
+use ingrain_text::Language;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -8,7 +9,7 @@ fn our_hook() -> Value {
 }
 
 fn attached(text: &str) -> (Settings, Vec<Made>) {
-    let mut settings = Settings::parse(text.into()).unwrap();
+    let mut settings = Settings::parse(text.into(), Language::En).unwrap();
     let needs = [
         Setting::listed(&["hooks", "Stop"], our_hook()),
         Setting::listed(&["hooks", "PreToolUse"], our_hook()),
@@ -19,7 +20,7 @@ fn attached(text: &str) -> (Settings, Vec<Made>) {
 }
 
 fn detached(text: &str, made: &[Made]) -> String {
-    let mut settings = Settings::parse(text.into()).unwrap();
+    let mut settings = Settings::parse(text.into(), Language::En).unwrap();
     settings.take_back(made).unwrap();
     settings.text().to_owned()
 }
@@ -83,14 +84,14 @@ fn a_comment_before_our_item_does_not_swallow_the_bracket() {
 
 #[test]
 fn a_bad_file_is_refused_with_its_line() {
-    let refusal = |text: &str| Settings::parse(text.into()).unwrap_err().to_string();
+    let refusal = |text: &str| Settings::parse(text.into(), Language::En).unwrap_err().to_string();
     assert!(refusal("{\n  \"a\": 1\n  \"b\": 2\n}").starts_with("line 3: this is not valid JSON"));
     assert!(refusal("{\n  \"a\"：1\n}").starts_with("line 2: "));
     assert!(refusal("\n[]").starts_with("line 2: the settings must be an object"));
     assert!(refusal(&"[".repeat(100_000)).contains("64 levels"));
-    assert!(Settings::parse(vec![0xFF, 0xFE, b'{', 0]).unwrap_err().message.contains("UTF-8"));
+    assert!(Settings::parse(vec![0xFF, 0xFE, b'{', 0], Language::En).unwrap_err().message.contains("UTF-8"));
 
-    let mut settings = Settings::parse("{\n\"hooks\": {\n\"Stop\": {}}}".into()).unwrap();
+    let mut settings = Settings::parse("{\n\"hooks\": {\n\"Stop\": {}}}".into(), Language::En).unwrap();
     let problem = settings.add(Setting::listed(&["hooks", "Stop"], our_hook())).unwrap_err();
     assert_eq!(problem.to_string(), "line 3: `hooks.Stop` must be a list, in [ ]");
 }
@@ -124,7 +125,7 @@ proptest! {
 
     #[test]
     fn any_text_is_taken_or_refused_with_a_line(text in r#"[{}\[\],:'"/*\\\na1注 ]{0,24}"#) {
-        if let Err(problem) = Settings::parse(text.into()) {
+        if let Err(problem) = Settings::parse(text.into(), Language::En) {
             prop_assert!(problem.line.is_some());
         }
     }

@@ -36,7 +36,7 @@ pub fn server(context: &Context) -> anyhow::Result<Option<Remote>> {
         std::fs::read_to_string(file).ok()
     };
     let token = variable(context, "INGRAIN_TOKEN").map(str::to_owned).or_else(own);
-    let remote = Remote::new(url, token.as_deref().unwrap_or_default(), PATIENCE)?;
+    let remote = Remote::new(url, token.as_deref().unwrap_or_default(), PATIENCE, language(context))?;
     token.map(|_| Some(remote)).with_context(|| {
         say!(
             language(context),

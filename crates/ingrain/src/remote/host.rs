@@ -72,16 +72,20 @@ async fn run(
     frames: &UnboundedSender<String>,
     gone: CancellationToken,
 ) -> anyhow::Result<Value> {
-    const SKEW: &str = "the server does not know this request; install the same version on both machines";
-    match serde_json::from_value(errand).context(SKEW)? {
+    let language = service.language();
+    let skew = language.pick(
+        "the server does not know this request; install the same version on both machines",
+        "服务器无法识别这个请求；请在两台机器上安装相同的版本",
+    );
+    match serde_json::from_value(errand).context(skew)? {
         Errand::Chat { agent, request } => {
             request.answer(&service, &agent, &|event| send(frames, &Frame::Turn(event)), &gone).await
         }
         Errand::Command { arguments, has_keyboard } => {
             let (Cli { globals, command }, matches) =
-                Cli::read(std::iter::once("ingrain".to_owned()).chain(arguments)).context(SKEW)?;
+                Cli::read(std::iter::once("ingrain".to_owned()).chain(arguments)).context(skew)?;
             let Some(command) = command.filter(|_| place(&matches) == Place::Server) else {
-                bail!(refusal(&matches, service.language()));
+                bail!(refusal(&matches, language));
             };
             let context = Context::hosted(globals, service);
             let laptop = Laptop { frames: frames.clone(), gone: gone.clone(), has_keyboard };
@@ -91,7 +95,10 @@ async fn run(
             };
             tokio::select! {
                 code = LAPTOP.scope(laptop, Box::pin(command.run(&context))) => Ok(json!(code? == ExitCode::SUCCESS)),
-                () = abandoned => bail!("the server stopped before the command had finished"),
+                () = abandoned => bail!(language.pick(
+                    "the server stopped before the command had finished",
+                    "命令还没有完成，服务器就停止了",
+                )),
             }
         }
     }

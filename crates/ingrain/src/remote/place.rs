@@ -62,7 +62,7 @@ pub fn place(matches: &ArgMatches) -> Place {
     match words(matches).as_slice() {
         [] => Place::Laptop,
         [first, ..] if ON_THE_LAPTOP.contains(first) => Place::Laptop,
-        [.., "edit"] | ["events", "export" | "follow"] => Place::Home,
+        [.., "edit"] | ["events", "follow"] => Place::Home,
         _ if takes_a_path => Place::Home,
         // The other exports are bulk data, which is written straight to standard output.
         ["export"] if is_given(matches, "part", "rules") => Place::Server,

@@ -99,3 +99,36 @@ async fn what_listens_on_the_port_of_a_killed_server_gets_no_prompt() {
     assert!(context(&answer).contains(RULE) && shown(&answer).is_empty(), "{answer}");
     assert!(other.accept().is_err());
 }
+
+#[tokio::test]
+async fn offline_the_souls_constraints_hold_and_the_rest_of_it_is_not_cached() {
+    let vps = Machine::new().await;
+    let mut server = vps.serve().await;
+    let laptop = laptop_of(&vps).await;
+    let soul = "- Model: work/large\n\nYou love lighthouses.\n\n## Constraints\n\n\
+        - Never say \"delve\" or \"to be honest\".\n- 不要使用表情。\n- Keep replies under 9 words.\n";
+    vps.sandbox.write("home/agents/main/SOUL.md", soul);
+    let session = laptop.session("codex", "a", "user/shop");
+    session.exchange(ASK, "Done.").await;
+    server.kill().await.unwrap();
+
+    for (reply, is_sent_back) in
+        [("Let us delve in.", true), ("Done 🎉", true), (&"word ".repeat(30), true), ("Done.", false)]
+    {
+        session.prompt(ASK).await;
+        assert_eq!(session.stop(reply).await["decision"] == "block", is_sent_back, "{reply}");
+    }
+    assert!(!laptop.read("home/attached/codex/rules.json").contains("lighthouses"));
+}
+
+#[tokio::test]
+async fn a_chinese_owner_is_told_in_chinese_that_the_server_is_down() {
+    let machine = Machine::new().await;
+    machine.sandbox.write("home/config.toml", "language = 'zh'\n");
+    let url = machine.url();
+    for arguments in [&["rules", "list"][..], &["attach", "codex"]] {
+        let mut command = machine.command(arguments);
+        let ran = command.env("INGRAIN_URL", &url).env("INGRAIN_TOKEN", "ing_x").output().await.unwrap();
+        assert!(String::from_utf8(ran.stderr).unwrap().contains(&format!("无法连接 {url}")));
+    }
+}

@@ -133,8 +133,13 @@ async fn what_needs_the_homes_machine_is_refused_and_touches_neither_home() {
 #[tokio::test]
 async fn the_server_refuses_for_itself_whatever_the_client_lets_through() {
     let pair = Pair::start().await;
-    let remote =
-        ingrain_remote::Remote::new(&pair.url, &pair.token, std::time::Duration::from_secs(30)).unwrap();
+    let remote = ingrain_remote::Remote::new(
+        &pair.url,
+        &pair.token,
+        std::time::Duration::from_secs(30),
+        Default::default(),
+    )
+    .unwrap();
     for arguments in [
         json!(["backup", "out.tar.gz"]),
         json!(["memory", "add", "home/config.toml"]),
