@@ -46,8 +46,8 @@ impl Extension for FixedTool {
 
 impl Service {
     pub(crate) fn extensions(&self, name: &AgentName, own: &AgentConfig) -> Vec<Arc<dyn Extension>> {
-        let skills =
-            Skills::new(self.home().agent_folder(name).join("skills"), self.0.foundation.embeddings.clone());
+        let folder = self.home().agent_folder(name).join("skills");
+        let skills = Skills::new(folder, self.0.foundation.embeddings.clone(), self.language());
         let mut extensions: Vec<Arc<dyn Extension>> =
             vec![Arc::new(SkillTools(skills)), Arc::new(McpTools(self.0.mcp.clone()))];
         if !own.hands_to.is_empty() {

@@ -8,5 +8,4 @@ mod resources;
 mod skills;
 mod use_skill;
 
-pub use catalog::Skill;
 pub use skills::Skills;

@@ -3,17 +3,18 @@ use std::sync::Arc;
 
 use ingrain_search::Embeddings;
 use ingrain_store::Snapshot;
-use ingrain_text::Problem;
+use ingrain_text::{Language, Problem};
 use ingrain_tools::Tool;
 use parking_lot::{Mutex, MutexGuard};
 
-use crate::catalog::{Catalog, SKILLS, Skill};
+use crate::catalog::{Catalog, SKILLS};
 use crate::use_skill::UseSkill;
 
 /// One agent's skills. Keep one for each agent: it holds what it has read.
 pub struct Skills {
     folder: PathBuf,
     embeddings: Embeddings,
+    language: Language,
     read: Mutex<Read>,
 }
 
@@ -28,19 +29,15 @@ struct Read {
 
 impl Skills {
     /// `folder` is the agent's `skills/`. Nothing is read yet.
-    pub fn new(folder: PathBuf, embeddings: Embeddings) -> Self {
-        Self { folder: std::path::absolute(&folder).unwrap_or(folder), embeddings, read: Mutex::default() }
+    pub fn new(folder: PathBuf, embeddings: Embeddings, language: Language) -> Self {
+        let folder = std::path::absolute(&folder).unwrap_or(folder);
+        Self { folder, embeddings, language, read: Mutex::default() }
     }
 
     /// `use_skill`, or no tool where there is no skill; and what the owner should mend.
     pub fn tools(&self, snapshot: &Snapshot) -> (Vec<Arc<dyn Tool>>, Vec<Problem>) {
         let read = self.at(snapshot);
         (read.tool.iter().cloned().collect(), read.catalog.problems.clone())
-    }
-
-    /// The usable skills, in the order of their names.
-    pub fn list(&self, snapshot: &Snapshot) -> Vec<Skill> {
-        self.at(snapshot).catalog.entries.iter().map(|entry| entry.skill.clone()).collect()
     }
 
     fn at(&self, snapshot: &Snapshot) -> MutexGuard<'_, Read> {
@@ -51,9 +48,9 @@ impl Skills {
         let files: Vec<_> =
             snapshot.under(SKILLS).map(|(path, file)| (path.to_owned(), file.hash.clone())).collect();
         if files != read.files {
-            let catalog = Arc::new(Catalog::read(snapshot, &self.folder));
+            let catalog = Arc::new(Catalog::read(snapshot, &self.folder, self.language));
             let tool = || Arc::new(UseSkill::new(catalog.clone(), self.embeddings.clone())) as Arc<dyn Tool>;
-            read.tool = (!catalog.entries.is_empty()).then(tool);
+            read.tool = (!catalog.skills.is_empty()).then(tool);
             (read.files, read.catalog) = (files, catalog);
         }
         read

@@ -10,7 +10,7 @@ use ingrain_tools::{Output, Scene, Tool, ToolError};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-use crate::catalog::{Catalog, Entry};
+use crate::catalog::{Catalog, Skill};
 use crate::resources;
 
 /// The room for names and descriptions, which every request to the model carries.
@@ -29,17 +29,17 @@ pub struct UseSkill {
 
 impl UseSkill {
     pub fn new(catalog: Arc<Catalog>, embeddings: Embeddings) -> Self {
-        Self { spec: spec(&catalog.entries), catalog, embeddings, shelf: Mutex::default() }
+        Self { spec: spec(&catalog.skills), catalog, embeddings, shelf: Mutex::default() }
     }
 
     async fn load(&self, name: &str) -> Result<String, ToolError> {
-        let Entry { skill, body, .. } = self.catalog.find(name).ok_or_else(|| self.unknown(name))?;
+        let skill = self.catalog.find(name).ok_or_else(|| self.unknown(name))?;
         let file = skill.path.clone();
         let folder = file.parent().unwrap_or(&file).to_owned();
         let shown = folder.display().to_string();
         let files = tokio::task::spawn_blocking(move || resources::beside(&file, &folder));
         let files = files.await.map_err(ToolError::failed)?.join("\n");
-        let body = body.replace(OWN_FOLDER, &shown);
+        let body = skill.body.replace(OWN_FOLDER, &shown);
         let values = [("name", skill.name.as_str()), ("folder", &shown), ("body", &body)];
         let loaded = fill(include_str!("../prompts/loaded.md"), &values);
         if files.is_empty() {
@@ -49,26 +49,26 @@ impl UseSkill {
     }
 
     async fn search(&self, need: &str) -> String {
-        let entries = &self.catalog.entries;
+        let skills = &self.catalog.skills;
         let query = self.embeddings.query(need).await;
         let mut kept = self.shelf.lock().await;
         // A shelf that was built while the embedder was down is built again once it is back.
         let shelf = match kept.take().filter(|shelf| shelf.has_vectors() || query.vector.is_none()) {
             Some(shelf) => shelf,
             None => {
-                Shelf::build(&self.embeddings, entries.iter().map(|entry| vec![line(entry)]).collect()).await
+                Shelf::build(&self.embeddings, skills.iter().map(|skill| vec![line(skill)]).collect()).await
             }
         };
         let found = kept.insert(shelf).rank(&query);
         if found.is_empty() {
             return "No skill fits. Go on without one.".into();
         }
-        let lines: String = found.iter().take(MOST_FOUND).map(|found| line(&entries[found.item])).collect();
+        let lines: String = found.iter().take(MOST_FOUND).map(|found| line(&skills[found.item])).collect();
         fill(include_str!("../prompts/found.md"), &[("skills", lines.trim_end())])
     }
 
     fn unknown(&self, name: &str) -> ToolError {
-        let names = self.catalog.entries.iter().map(|entry| entry.skill.name.as_str());
+        let names = self.catalog.skills.iter().map(|skill| skill.name.as_str());
         let likely = nearest(name, names).unwrap_or_default();
         ToolError::Failed(format!(
             "There is no skill `{}`. The nearest name is `{likely}`.",
@@ -97,9 +97,9 @@ impl Tool for UseSkill {
     }
 }
 
-fn spec(entries: &[Entry]) -> ToolSpec {
+fn spec(skills: &[Skill]) -> ToolSpec {
     let (mut listing, mut room, mut left_out) = (String::new(), LISTING_TOKENS, 0_usize);
-    for line in entries.iter().map(line) {
+    for line in skills.iter().map(line) {
         match room.checked_sub(estimate_tokens(&line)) {
             Some(rest) => {
                 listing.push_str(&line);
@@ -119,6 +119,6 @@ fn spec(entries: &[Entry]) -> ToolSpec {
     ToolSpec { name: "use_skill".into(), description, parameters }
 }
 
-fn line(entry: &Entry) -> String {
-    format!("- {}: {}\n", entry.skill.name, entry.skill.description)
+fn line(skill: &Skill) -> String {
+    format!("- {}: {}\n", skill.name, skill.description)
 }

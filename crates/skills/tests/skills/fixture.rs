@@ -5,11 +5,25 @@ use std::sync::Arc;
 use ingrain_model::Embedder;
 use ingrain_scripted::Database;
 use ingrain_search::Embeddings;
-use ingrain_skills::{Skill, Skills};
+use ingrain_skills::Skills;
 use ingrain_store::{Files, Location, Snapshot, Store, SystemClock};
 use ingrain_tools::{Output, Scene, Tool, ToolError};
 use serde_json::Value;
 use tempfile::TempDir;
+
+/// A skill as the model is told of it.
+pub struct Listed {
+    pub name: String,
+    pub description: String,
+}
+
+pub fn listed_by(tools: &[Arc<dyn Tool>]) -> Vec<Listed> {
+    let listed = |line: &str| {
+        let (name, description) = line.strip_prefix("- ").unwrap().split_once(": ").unwrap();
+        Listed { name: name.to_owned(), description: description.to_owned() }
+    };
+    tools.iter().flat_map(|tool| tool.spec().description.lines().skip(1)).map(listed).collect()
+}
 
 /// An agent's folder, edited as its owner would.
 pub struct Agent {
@@ -28,7 +42,8 @@ impl Agent {
         let location = Location::Sqlite(database.sqlite_path().to_owned());
         let store = Store::open(location, Arc::new(SystemClock)).await.unwrap();
         let files = Files::new(store.clone(), "main", home.path().join("main"));
-        let skills = Skills::new(files.dir().join("skills"), Embeddings::new(store, embedder));
+        let skills =
+            Skills::new(files.dir().join("skills"), Embeddings::new(store, embedder), Default::default());
         Self { skills, files, _kept: (home, database) }
     }
 
@@ -50,8 +65,8 @@ impl Agent {
         self.files.snapshot().await.unwrap()
     }
 
-    pub async fn list(&self) -> Vec<Skill> {
-        self.skills.list(&*self.snapshot().await)
+    pub async fn list(&self) -> Vec<Listed> {
+        listed_by(&self.skills.tools(&*self.snapshot().await).0)
     }
 
     pub async fn names(&self) -> Vec<String> {

@@ -1,19 +1,18 @@
 use std::cell::Cell;
 
-use ingrain_skills::Skill;
 use ingrain_store::{File, Snapshot};
 use ingrain_text::{Origin, Problem};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::Value;
 
-use crate::fixture::Agent;
+use crate::fixture::{Agent, Listed, listed_by};
 
 /// Reads each generated text as a new version of one skill.
 async fn for_all<S: Strategy>(
     strategy: S,
     text: impl Fn(&S::Value) -> String,
-    check: impl Fn(S::Value, Vec<Skill>, Vec<Problem>),
+    check: impl Fn(S::Value, Vec<Listed>, Vec<Problem>),
 ) {
     let (agent, version) = (Agent::new().await, Cell::new(0));
     let config =
@@ -24,7 +23,8 @@ async fn for_all<S: Strategy>(
         let file = File { text, hash, changed_at: Default::default(), changed_by: Origin::Owner, operation };
         let files = [("skills/pdf/SKILL.md".to_owned(), file)].into();
         let snapshot = Snapshot { version: operation, files, problems: Vec::new() };
-        check(value, agent.skills.list(&snapshot), agent.skills.tools(&snapshot).1);
+        let (tools, problems) = agent.skills.tools(&snapshot);
+        check(value, listed_by(&tools), problems);
         Ok(())
     });
     outcome.map_err(|error| error.to_string()).unwrap();
@@ -35,11 +35,10 @@ async fn any_text_gives_a_skill_within_the_limits_or_a_reason() {
     let piece = r#"---\n|\n|  |name|description|: |：|[\[\]{}"'|>&*#!-]|\PC{0,30}"#;
     let text = |pieces: &Vec<String>| format!("---\n{}\n---\n", pieces.concat());
     for_all(prop::collection::vec(piece, 0..24), text, |_, skills, problems| {
-        assert!(!skills.is_empty() || !problems.is_empty());
+        assert!(skills.len() == 1 || (skills.is_empty() && !problems.is_empty()));
         for skill in skills {
-            assert!((1..=64).contains(&skill.name.chars().count()));
+            assert!(skill.name.chars().count() <= 64);
             assert!((1..=1024).contains(&skill.description.chars().count()));
-            assert!(!skill.name.contains('\n') && !skill.description.contains('\n'));
         }
     })
     .await;

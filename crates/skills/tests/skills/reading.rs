@@ -92,6 +92,6 @@ async fn skills_may_be_grouped_but_a_template_within_one_is_no_skill() {
     agent.write("skills/office/pdf/template/SKILL.md", "---\ndescription: TODO\n---\n");
 
     assert_eq!(agent.names().await, ["pdf"]);
-    assert_eq!(agent.list().await[0].path, agent.path("skills/office/pdf/SKILL.md"));
+    assert!(agent.call(serde_json::json!({"name": "pdf"})).await.unwrap().text.contains("skills/office/pdf"));
     assert_eq!(agent.problems().await, [""; 0]);
 }
