@@ -64,7 +64,9 @@ impl Turn<'_> {
     pub(super) fn may_be_assessed(&self) -> bool {
         let client = &self.request.client;
         let is_wanted = self.agent.settings.confidence || self.request.confidence != Effort::Chat;
-        is_wanted && self.replay.is_none() && !client.chore && client.format == Format::Text
+        // The estimate is made from words alone, and would doubt what the model has seen.
+        let is_of_words = self.request.images.is_empty();
+        is_wanted && is_of_words && self.replay.is_none() && !client.chore && client.format == Format::Text
     }
 
     pub(super) async fn assess(

@@ -30,6 +30,7 @@ pub(super) struct Prepared {
 impl Turn<'_> {
     /// Prepares to answer `round`, after the rounds of the conversation that came before it.
     pub(super) async fn prepare(&mut self, round: &Round, overflowed: bool) -> Result<Prepared, AgentError> {
+        self.check_pictures()?;
         let (began, client) = (Instant::now(), &self.request.client);
         let scale = self.agent.token_scale.of(&self.report.record.model);
         let budget = Budget::new(self.info.context, client.max_tokens, scale);
@@ -95,7 +96,7 @@ impl Turn<'_> {
                 max_tokens: client.max_tokens,
                 temperature: client.temperature,
                 priority: self.replay.as_ref().map_or(self.request.priority, |replay| replay.priority),
-                images: self.request.images.iter().filter(|_| self.info.reads_images).cloned().collect(),
+                images: self.request.images.clone(),
                 ..Request::default()
             },
             brief: Brief {
@@ -160,6 +161,19 @@ impl Turn<'_> {
         }
         let now = self.agent.local_now(&self.persona);
         now.strftime("Now: %A %Y-%m-%d %H:%M (%:Q)").to_string()
+    }
+
+    /// Without them, the model would answer as if it had seen them.
+    fn check_pictures(&self) -> Result<(), AgentError> {
+        if self.request.images.is_empty() || self.info.reads_images {
+            return Ok(());
+        }
+        let model = &self.report.record.model;
+        Err(AgentError::Invalid(say!(
+            self.language,
+            "{model} cannot see pictures; choose a model that can or, if this one can, set `images = true` for its provider",
+            "{model} 看不了图片；请换用能看图的模型，如果它其实能看，请为其提供商设置 `images = true`"
+        )))
     }
 
     pub(super) async fn warn_of_left_out(&mut self, selection: &Selection) -> Result<(), AgentError> {

@@ -1,7 +1,7 @@
 //! A client's messages, sorted into its instructions, the history, and what is to be answered.
 
 use ingrain_agent::Input;
-use ingrain_model::{Message, ToolCall};
+use ingrain_model::{Image, Message, ToolCall};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -9,10 +9,13 @@ use utoipa::ToSchema;
 use super::{chore, notices};
 use crate::error::ApiError;
 
+/// Stands for a message that holds nothing but pictures.
+const WORDLESS: &str = "[A picture]";
+
 #[derive(Deserialize, ToSchema)]
 pub struct ChatMessage {
     role: Role,
-    /// Text, or a list of text parts.
+    /// Text, or a list of parts: text and, in a user's message, pictures as `data:` URLs.
     #[serde(default)]
     content: Value,
     tool_calls: Option<Vec<Call>>,
@@ -62,6 +65,17 @@ impl ChatMessage {
         matches!(self.role, Role::System | Role::Developer)
     }
 
+    /// Takes the pictures out of a user's message.
+    fn take_pictures(&mut self) -> Vec<Value> {
+        let (Role::User, Value::Array(parts)) = (self.role, &mut self.content) else { return Vec::new() };
+        let pictures: Vec<Value> = parts.extract_if(.., |part| part["type"] == "image_url").collect();
+        let is_blank = |part: &Value| part["text"].as_str().is_some_and(|text| text.trim().is_empty());
+        if !pictures.is_empty() && parts.iter().all(is_blank) {
+            self.content = WORDLESS.into();
+        }
+        pictures
+    }
+
     /// The agent gives a result its name, from the call that it answers.
     fn read(self) -> Result<Message, ApiError> {
         let text = text_of(self.content)?;
@@ -81,11 +95,26 @@ impl ChatMessage {
     }
 }
 
+/// An address is not fetched: the agent may have no grant to reach it.
+fn image_of(part: &Value) -> Result<Image, ApiError> {
+    let url = part["image_url"]["url"].as_str().unwrap_or_default();
+    match url.strip_prefix("data:").and_then(|data| data.split_once(";base64,")) {
+        Some((media_type, base64)) if media_type.starts_with("image/") && !base64.is_empty() => {
+            Ok(Image { media_type: media_type.to_owned(), base64: base64.into() })
+        }
+        _ => {
+            Err(ApiError::invalid("an `image_url` must hold the picture itself, as data:image/png;base64,…"))
+        }
+    }
+}
+
 fn text_of(content: Value) -> Result<String, ApiError> {
     fn text_of_part(part: &Value) -> Result<&str, ApiError> {
         part["text"].as_str().or(part["refusal"].as_str()).ok_or_else(|| {
             let kind = part["type"].as_str().unwrap_or("unknown");
-            ApiError::invalid(format!("an agent reads only text; remove the `{kind}` part from the messages"))
+            ApiError::invalid(format!(
+                "an agent reads only text and a user's pictures; remove the `{kind}` part from the messages"
+            ))
         })
     }
     match content {
@@ -100,6 +129,8 @@ pub struct Dialogue {
     pub system: String,
     pub history: Option<Vec<Message>>,
     pub input: Input,
+    /// Those of the last user message. Earlier ones were for their own turns.
+    pub images: Vec<Image>,
     pub chore: bool,
     pub has_sources: bool,
 }
@@ -117,6 +148,11 @@ impl Dialogue {
         let mut system =
             instructions.into_iter().map(|it| text_of(it.content)).collect::<Result<Vec<_>, _>>()?;
         let mut chore = system.iter().any(|text| chore::is_chore(text));
+        let mut pictures = Vec::new();
+        for message in spoken.iter_mut().filter(|it| it.role == Role::User) {
+            pictures = message.take_pictures();
+        }
+        let images = pictures.iter().map(image_of).collect::<Result<_, _>>()?;
 
         while spoken.pop_if(|last| last.role == Role::Assistant && server_keeps_history).is_some() {}
         let results =
@@ -137,7 +173,7 @@ impl Dialogue {
             Input::Results(read_all(results)?)
         };
         let history = (!server_keeps_history).then(|| read_all(spoken)).transpose()?;
-        Ok(Self { system: system.join("\n\n"), history, input, chore, has_sources })
+        Ok(Self { system: system.join("\n\n"), history, input, images, chore, has_sources })
     }
 }
 

@@ -65,7 +65,7 @@ async fn complete(
     let kept = header_text(&headers, "X-Conversation-Id")?;
     let conversation = namespace.stored(&kept.map_or_else(|| new_id("chat"), str::to_owned));
     let (streamed, streams_usage) = (asked.stream == Some(true), asked.wants_usage());
-    let (input, client) = asked.into_turn(kept.is_some())?;
+    let (input, images, client) = asked.into_turn(kept.is_some())?;
     if let Input::Message(text) = &input {
         caller.may_say(text)?;
     }
@@ -82,6 +82,7 @@ async fn complete(
         speaker: caller.speaker(header_text(&headers, "X-Ingrain-Sender")?),
         project: header_text(&headers, "X-Ingrain-Project")?.map(str::to_owned),
         streamed,
+        images,
         client,
         ..TurnRequest::new(CHANNEL, Some(&conversation), input)
     };

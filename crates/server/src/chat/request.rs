@@ -1,7 +1,7 @@
 //! OpenAI's request, and the options of a turn that it stands for.
 
 use ingrain_agent::{Client, Input};
-use ingrain_model::{Format, ToolSpec};
+use ingrain_model::{Format, Image, ToolSpec};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
@@ -68,11 +68,11 @@ impl ChatRequest {
         self.stream_options.as_ref().is_some_and(|options| options.include_usage == Some(true))
     }
 
-    pub fn into_turn(self, server_keeps_history: bool) -> Result<(Input, Client), ApiError> {
+    pub fn into_turn(self, server_keeps_history: bool) -> Result<(Input, Vec<Image>, Client), ApiError> {
         if let Some(refusal) = self.refusal() {
             return Err(ApiError::invalid(refusal));
         }
-        let Dialogue { system, history, input, chore, has_sources } =
+        let Dialogue { system, history, input, images, chore, has_sources } =
             Dialogue::read(self.messages, server_keeps_history)?;
         let mut client = Client {
             history,
@@ -88,7 +88,7 @@ impl ChatRequest {
         if let Some(choice) = &self.tool_choice {
             choose_tool(&mut client, choice)?;
         }
-        Ok((input, client))
+        Ok((input, images, client))
     }
 
     /// What would be silently wrong if it were ignored.

@@ -1,5 +1,5 @@
 use ingrain_scripted::Answer;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::fixture::*;
 
@@ -93,13 +93,35 @@ async fn a_slash_command_is_answered_without_the_model() {
     assert!(fixture.model.requests().is_empty());
 }
 
+const CAT: &str = "data:image/png;base64,Y2F0";
+
+fn picture(url: &str) -> Value {
+    json!({"role": "user", "content": [{"type": "image_url", "image_url": {"url": url}}]})
+}
+
+#[tokio::test]
+async fn a_picture_reaches_the_model_in_its_own_turn_alone() {
+    let fixture = Fixture::start().await;
+    fixture.model.push(Answer::text("A cat.")).push(Answer::text("Goodbye."));
+    fixture.write("SOUL.md", "- Model: seeing/model\n");
+    ok(fixture.chat(&json!({"messages": [picture(CAT)]}))).await;
+    assert!(fixture.model.requests()[0].to_string().contains(CAT));
+
+    let later = [picture(CAT), json!({"role": "assistant", "content": "A cat."}), user("Thanks")];
+    ok(fixture.chat(&json!({"messages": later}))).await;
+    let request = fixture.model.requests()[1].to_string();
+    assert!(request.contains("[A picture]") && !request.contains(CAT), "{request}");
+}
+
 #[tokio::test]
 async fn what_would_be_silently_wrong_is_refused() {
     let fixture = Fixture::start().await;
-    let image = json!([{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "data:,"}}]}]);
+    let sound = json!([{"role": "user", "content": [{"type": "input_audio", "input_audio": {}}]}]);
     for (fields, status, cause) in [
         (json!({"n": 2}), 400, "`n`"),
-        (json!({"messages": image}), 400, "image_url"),
+        (json!({"messages": sound}), 400, "input_audio"),
+        (json!({"messages": [picture("https://example.com/cat.png")]}), 400, "the picture itself"),
+        (json!({"messages": [picture(CAT)]}), 400, "`images = true`"),
         (json!({"messages": []}), 400, "user message"),
         (json!({"messages": [user("Hi"), {"role": "assistant", "content": "Well,"}]}), 400, "user message"),
         (json!({"messages": [user(" ")]}), 400, "empty"),

@@ -39,7 +39,8 @@ impl Fixture {
         let (model, home) = (ScriptedModel::start().await, TempDir::new().unwrap());
         let config = format!(
             "model = 'test/model'\nembeddings = 'none'\nlanguage = 'en'\n\
-             [providers.test]\nkind = 'openai-compatible'\nbase_url = '{}'\ncontext = 32768\n",
+             [providers.test]\nkind = 'openai-compatible'\nbase_url = '{0}'\ncontext = 32768\n\
+             [providers.seeing]\nbase_url = '{0}'\nimages = true\n",
             model.base_url()
         );
         fs::write(home.path().join("config.toml"), config).unwrap();
