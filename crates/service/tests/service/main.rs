@@ -15,4 +15,5 @@ mod receipts;
 mod rules;
 mod scene;
 mod setup;
+mod step_limit;
 mod world;
