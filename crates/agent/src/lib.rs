@@ -18,7 +18,7 @@ mod turn;
 pub use agent::{Agent, AgentSettings, Foundation, Monitor};
 pub use context::{ContextReport, Section, SectionReport};
 pub use conversation::Choices;
-pub use error::AgentError;
+pub use error::{AgentError, RequestError};
 pub use extension::{Extension, Moment, Supplement};
 pub use history::paired;
 pub use news::{Announcement, DueNews, PastError};

@@ -1,6 +1,6 @@
 //! From a session's events to the day's notes.
 
-use ingrain_agent::Agent;
+use ingrain_agent::{Agent, RequestError};
 use ingrain_memory::{Episode, Note};
 use ingrain_model::Call;
 use ingrain_store::State;
@@ -9,9 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::error::Result;
 use crate::log::{gist, plain};
-use crate::{AwarenessError, EventType, Log, LogId, Selection};
+use crate::{EventType, Log, LogId, Result, Selection};
 
 const MAX_EVENTS: usize = 1000;
 const NOTE_CHARS: usize = 600;
@@ -39,7 +38,7 @@ impl State for Noted {
 /// prediction errors become notes as they stand, and the light model reads the rest.
 pub async fn distill(agent: &Agent, session_events: &[Value]) -> Result<SessionDistilled> {
     if session_events.len() > MAX_EVENTS {
-        return Err(AwarenessError::TooLarge(format!(
+        return Err(RequestError::TooLarge(format!(
             "`session_events` may hold {MAX_EVENTS} at most; send them in parts"
         )));
     }

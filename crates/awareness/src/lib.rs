@@ -4,7 +4,6 @@
 mod anchors;
 mod compare;
 mod distill;
-mod error;
 mod log;
 mod predictions;
 mod prompt;
@@ -12,9 +11,10 @@ mod prompt;
 pub use anchors::{Anchor, Anchors, Layer};
 pub use compare::{Comparison, Deviation, Direction, Method, Question};
 pub use distill::{SessionDistilled, distill};
-pub use error::AwarenessError;
 pub use log::{EventType, Follower, Imported, Line, Log, LogId, NewEvent, Page, Selection, SharedEvent};
 pub use predictions::{
     NewPrediction, Prediction, Predictions, Scoring, SelfModel, Status, TopicRecord, Verification,
 };
 pub use prompt::{Awareness, Lessons};
+
+type Result<T, E = ingrain_agent::RequestError> = std::result::Result<T, E>;

@@ -61,6 +61,10 @@ impl Calibration {
         Self { uses_priors: false, ..Self::new("", outcomes) }
     }
 
+    pub(crate) fn with(&self, more: Vec<Outcome>) -> Self {
+        Self::new(&self.model, [self.outcomes.clone(), more].concat())
+    }
+
     pub fn estimate(&self, author: Author, signals: &Signals) -> Estimate {
         let fitted = self.fitted(author, signals);
         let values: Vec<f64> = [1.0].into_iter().chain(signals.0.values().copied()).collect();

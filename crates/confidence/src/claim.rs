@@ -4,41 +4,23 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use ingrain_search::{content_terms, terms};
-use ingrain_text::{Language, fold, say, truncate};
+use ingrain_text::{Language, fold, is_han, pattern, say, truncate};
 use regex::Regex;
+
+use crate::cues::{ASKS, DECLINES, LOOKUP, NO_FACT, PRIVATE, RECENT, SPECIALIST};
 
 /// A request beyond this brings its own material, which the reply works on.
 const LONGEST_QUESTION: usize = 600;
 /// Only the start of a reply is read: an answer comes first.
 pub(crate) const ANSWER_READ: usize = 1500;
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
-
-/// Each `name: a|b|c` line of the file, as whole words where they are Latin.
-fn cue(name: &str) -> Regex {
-    let lines = include_str!("../data/cues.txt")
-        .lines()
-        .filter_map(|line| line.strip_prefix(name)?.strip_prefix(": "));
-    let bounded =
-        |line: &str| if line.is_ascii() { format!(r"(?-u:\b)(?:{line})(?-u:\b)") } else { line.to_owned() };
-    pattern(&lines.map(bounded).collect::<Vec<_>>().join("|"))
-}
-
-static ASKS: LazyLock<Regex> = LazyLock::new(|| cue("asks"));
-static NO_FACT: LazyLock<Regex> = LazyLock::new(|| cue("no fact"));
-static DECLINES: LazyLock<Regex> = LazyLock::new(|| cue("declines"));
-static SPECIALIST: LazyLock<Regex> = LazyLock::new(|| cue("specialist"));
-static RECENT: LazyLock<Regex> = LazyLock::new(|| cue("recent"));
-static PRIVATE: LazyLock<Regex> = LazyLock::new(|| cue("private"));
-static LOOKUP: LazyLock<Regex> = LazyLock::new(|| cue("lookup"));
 static FIGURE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"[0-9]+(?:[.,:][0-9]+)*%?|[一二两三四五六七八九十百千][零一二三四五六七八九十百千万亿]*[年月日岁倍万亿]",
     )
 });
-static LIST_MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^\W*[0-9]{1,2}(?:[.)] |、)"));
+static LIST_MARK: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^[[:space:][:punct:]•·]*[0-9]{1,2}(?:[.)] |、)"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kind {
@@ -50,11 +32,22 @@ enum Kind {
     Plain,
 }
 
+impl Kind {
+    fn of(asked: &str, has_figures: bool) -> Self {
+        match () {
+            () if PRIVATE.is_in(asked) => Self::Private,
+            () if SPECIALIST.is_in(asked) => Self::Specialist,
+            () if RECENT.is_in(asked) => Self::Recent,
+            () if has_figures => Self::Figure,
+            () => Self::Plain,
+        }
+    }
+}
+
 /// What an answer adds to its question.
 #[derive(Clone, Debug)]
 pub struct Claim {
     kind: Kind,
-    is_asked_for: bool,
     pub(crate) figures: Vec<String>,
     pub(crate) new_terms: HashSet<String>,
     pub(crate) asked_terms: HashSet<String>,
@@ -64,25 +57,18 @@ impl Claim {
     pub fn of(question: &str, answer: &str) -> Self {
         let (asked, answer) =
             (fold(truncate(question, LONGEST_QUESTION)), fold(truncate(answer, ANSWER_READ)));
-        let known = figures_in(&asked);
-        let figures: Vec<String> = figures_in(&answer).into_iter().filter(|it| !known.contains(it)).collect();
-        let kind = match () {
-            () if PRIVATE.is_match(&asked) => Kind::Private,
-            () if SPECIALIST.is_match(&asked) => Kind::Specialist,
-            () if RECENT.is_match(&asked) => Kind::Recent,
-            () if !figures.is_empty() => Kind::Figure,
-            () => Kind::Plain,
-        };
+        let figures = new_figures(&asked, &answer);
+        let kind = Kind::of(&asked, !figures.is_empty());
         let asked_terms: HashSet<String> = terms(&asked).into_iter().collect();
         let new_terms =
             content_terms(&answer).into_iter().filter(|term| !asked_terms.contains(term)).collect();
-        Self { kind, is_asked_for: LOOKUP.is_match(&asked), figures, new_terms, asked_terms }
+        Self { kind, figures, new_terms, asked_terms }
     }
 
     /// None for small talk, code, writing and work on the owner's own text. Plain facts count only
     /// `with_plain_facts`, since a large model is seldom wrong about them and each estimate is a call.
     pub fn worth_estimating(question: &str, reply: &str, with_plain_facts: bool) -> Option<Self> {
-        // Most turns end here, before any pattern is compiled.
+        // The tests that end most turns come first, so that few patterns are ever compiled.
         if question.split_whitespace().nth(2).is_none() && question.is_ascii()
             || question.chars().nth(LONGEST_QUESTION).is_some()
             || question.contains('`')
@@ -91,13 +77,13 @@ impl Claim {
             return None;
         }
         let asked = fold(question);
-        if !(asked.contains('?') || ASKS.is_match(&asked)) || NO_FACT.is_match(&asked) {
+        if !(asked.contains('?') || ASKS.is_in(&asked)) {
             return None;
         }
-        let claim = Self::of(question, reply);
-        let declines = claim.figures.is_empty() && DECLINES.is_match(&fold(truncate(reply, 200)));
-        let counts = claim.kind != Kind::Plain || with_plain_facts && claim.is_asked_for;
-        (counts && !declines).then_some(claim)
+        let has_figures = !new_figures(&asked, &fold(truncate(reply, ANSWER_READ))).is_empty();
+        let counts = Kind::of(&asked, has_figures) != Kind::Plain || with_plain_facts && LOOKUP.is_in(&asked);
+        let declines = || !has_figures && DECLINES.is_in(&fold(truncate(reply, 200)));
+        (counts && !NO_FACT.is_in(&asked) && !declines()).then(|| Self::of(question, reply))
     }
 
     pub(crate) fn is_private(&self) -> bool {
@@ -144,8 +130,20 @@ impl Claim {
     }
 }
 
+fn new_figures(asked: &str, answer: &str) -> Vec<String> {
+    let mut figures = figures_in(answer);
+    if !figures.is_empty() {
+        let known = figures_in(asked);
+        figures.retain(|figure| !known.contains(figure));
+    }
+    figures
+}
+
 /// Without separators, repeats and the numbers of a list's items.
 pub(crate) fn figures_in(folded: &str) -> Vec<String> {
+    if !folded.contains(|c: char| c.is_ascii_digit() || is_han(c)) {
+        return Vec::new();
+    }
     let mut seen = HashSet::new();
     let text = LIST_MARK.replace_all(folded, "");
     FIGURE

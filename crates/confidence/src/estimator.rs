@@ -10,10 +10,11 @@ use tokio::sync::Mutex;
 
 use crate::evidence::{Finding, weigh};
 use crate::inquiry::{Inquiry, least_logprob};
-use crate::{Assessment, Author, Calibration, Claim, Outcome, Signal, Signals};
+use crate::{Assessment, Author, Calibration, Claim, Outcome, PredictionOutcome, Signal, Signals};
 
 /// The latest outcomes count, since a hosted model changes behind its name.
 const OUTCOMES_KEPT: usize = 3000;
+const PREDICTIONS_KEPT: usize = 300;
 
 pub struct Case<'a> {
     pub agent: &'a str,
@@ -60,7 +61,16 @@ impl Estimator {
         Self { store, gateway: gateway.without_fallback(), known: Mutex::default() }
     }
 
-    /// Shared by all the agents that use `model`.
+    /// The shared one, moved by the agent's own predictions.
+    pub async fn calibration_for(&self, agent: &str, model: &str) -> Result<Arc<Calibration>, StoreError> {
+        let shared = self.calibration(model).await?;
+        let latest = self.store.events().agent(agent).newest_first().limit(PREDICTIONS_KEPT);
+        let own = latest.fetch::<PredictionOutcome>().await?.into_iter().map(|recorded| recorded.event.0);
+        let own: Vec<Outcome> = own.filter(|outcome| outcome.model == model).collect();
+        Ok(if own.is_empty() { shared } else { Arc::new(shared.with(own)) })
+    }
+
+    /// From what the owner has judged or measured, and so shared by all the agents that use `model`.
     pub async fn calibration(&self, model: &str) -> Result<Arc<Calibration>, StoreError> {
         let known = &mut *self.known.lock().await;
         let new = self.store.events().after(known.last_event).newest_first().limit(OUTCOMES_KEPT);
@@ -85,12 +95,10 @@ impl Estimator {
         effort: Effort,
     ) -> Result<Assessment, StoreError> {
         let language = Language::of(case.question);
-        let mut calibration = self.calibration(case.model).await?;
-        let sparing = effort == Effort::Chat && !calibration.knows(case.author, Signal::Repeat);
+        let sparing =
+            effort == Effort::Chat && !self.calibration(case.model).await?.knows(case.author, Signal::Repeat);
         let model = if sparing { case.light_model } else { case.model };
-        if model != case.model {
-            calibration = self.calibration(model).await?;
-        }
+        let calibration = self.calibration_for(case.agent, model).await?;
         let mut assessment =
             Assessment { model: model.to_owned(), author: case.author, ..Assessment::default() };
         (assessment.signals, assessment.correction) = match weigh(claim, case.question, case.evidence) {

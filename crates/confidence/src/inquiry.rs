@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use futures::future::try_join_all;
 use ingrain_model::{Call, Gateway, Message, ModelError, Priority, Reply, Request, TokenLogprob};
 use ingrain_search::content_terms;
-use ingrain_text::{fill, fold, preview, truncate};
+use ingrain_text::{fill, fold, pattern, preview, truncate};
 use regex::Regex;
 
 use crate::claim::ANSWER_READ;
@@ -21,9 +21,8 @@ const REASONING_TOKENS: u32 = 2048;
 /// Beyond this, log-probabilities tell nothing more.
 const LEAST_LOGPROB: f64 = -6.0;
 
-static PERCENTAGE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^[^0-9\n]{0,40}?([0-9]{1,3}(?:\.[0-9]+)?) ?%?\W*$").expect("the pattern is valid")
-});
+static PERCENTAGE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^[^0-9\n]{0,40}?([0-9]{1,3}(?:\.[0-9]+)?) ?%?\W*$"));
 
 pub(crate) struct Inquiry<'a> {
     pub gateway: &'a Gateway,

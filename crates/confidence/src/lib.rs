@@ -4,6 +4,7 @@
 mod assessment;
 mod calibration;
 mod claim;
+mod cues;
 mod estimator;
 mod evidence;
 mod fit;
@@ -16,6 +17,6 @@ pub use assessment::{Assessment, without_flag};
 pub use calibration::{Calibration, Estimate};
 pub use claim::Claim;
 pub use estimator::{Case, Effort, Estimator};
-pub use outcome::Outcome;
+pub use outcome::{Outcome, PredictionOutcome};
 pub use reliability::{Bin, Reliability, auroc};
 pub use signals::{Author, Signal, Signals};

@@ -20,6 +20,14 @@ impl Event for Outcome {
     const KIND: &'static str = "confidence_outcome";
 }
 
+/// An agent can make and verify any number of predictions, so these move only its own calibration.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PredictionOutcome(pub Outcome);
+
+impl Event for PredictionOutcome {
+    const KIND: &'static str = "prediction_outcome";
+}
+
 impl Outcome {
     /// Of a prediction that was made with this `confidence`.
     pub fn stated(model: &str, confidence: f64, right: bool) -> Self {

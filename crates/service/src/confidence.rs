@@ -7,7 +7,7 @@ use ingrain_evolve::{Feedback, Rating};
 use ingrain_examples::gives_answer;
 use ingrain_memory::{RuleTaught, Said};
 use ingrain_store::{Entry, Event, Job, JobError, Recorded, Store, StoreError};
-use ingrain_text::Origin;
+use ingrain_text::{Origin, say};
 use serde_json::Value;
 
 use crate::{ErrorKind, Service, ServiceError};
@@ -17,12 +17,15 @@ impl Service {
     pub async fn check(&self, agent: &str, question: &str, answer: &str) -> Result<Assessment, ServiceError> {
         for (name, text) in [("question", question), ("answer", answer)] {
             if text.trim().is_empty() {
-                return Err(ServiceError::new(ErrorKind::Invalid, format!("the {name} is empty")));
+                return Err(ServiceError::new(
+                    ErrorKind::Invalid,
+                    say!(self.language(), "the {name} is empty", "{name} 不能为空"),
+                ));
             }
             if text.len() > MAX_MESSAGE_BYTES {
                 return Err(ServiceError::new(
                     ErrorKind::TooLarge,
-                    format!("the {name} may hold 1 MiB at most"),
+                    say!(self.language(), "the {name} may hold 1 MiB at most", "{name} 最多 1 MiB"),
                 ));
             }
         }
@@ -35,13 +38,14 @@ impl Service {
 
     /// Of the agent's model or, while that has no outcomes, of the light one that estimates for it.
     pub async fn calibration(&self, agent: &str) -> Result<Reliability, ServiceError> {
-        let agent = self.agent(agent).await?;
-        let own = self.estimator().calibration(&agent.persona().await?.model).await?.reliability();
+        let (agent, estimator) = (self.agent(agent).await?, self.estimator());
+        let name = agent.name.as_str();
+        let own = estimator.calibration_for(name, &agent.persona().await?.model).await?.reliability();
         if own.outcomes > 0 {
             return Ok(own);
         }
         let light = self.0.foundation.gateway.resolve(&agent.light_model().await?)?;
-        Ok(self.estimator().calibration(&light).await?.reliability())
+        Ok(estimator.calibration_for(name, &light).await?.reliability())
     }
 
     /// Each outcome comes with its subject, so that measuring a question again does not count it twice.

@@ -8,8 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Anchors;
-use crate::error::Result;
-use crate::{EventType, Log, LogId, Selection, SharedEvent};
+use crate::{EventType, Log, LogId, Result, Selection, SharedEvent};
 
 const OF_EACH: usize = 5;
 const TURNS_READ: usize = 20;

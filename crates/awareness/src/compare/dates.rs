@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use ingrain_text::fold;
+use ingrain_text::{fold, pattern};
 use jiff::Span;
 use jiff::civil::{Date, DateTime};
 use regex::Regex;
 
-use super::quantity::pattern;
 use super::stance::Stance;
 use super::{Comparison, Deviation, Direction, Measured, Method, Question};
 

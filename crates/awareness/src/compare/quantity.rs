@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use ingrain_examples::{Number, written_numbers};
 use ingrain_search::terms;
-use ingrain_text::fold;
+use ingrain_text::{fold, pattern};
 use regex::Regex;
 
 use super::stance::Stance;
@@ -38,10 +38,6 @@ static WORDING: LazyLock<Regex> = LazyLock::new(|| {
 /// Chinese puts these after the unit.
 static TRAILING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?<at_most>以内|之内|以下|内$)|(?<at_least>以上)|(?<about>左右|上下|or so)"));
-
-pub(super) fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
 
 struct Quantities {
     numbers: Vec<Number>,

@@ -4,10 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use ingrain_search::{content_terms, terms};
-use ingrain_text::fold;
+use ingrain_text::{fold, pattern};
 use regex::Regex;
-
-use super::quantity::pattern;
 
 /// A search passes over these, but they change what is claimed.
 const TELLING: [&str; 11] = ["some", "most", "off", "he", "she", "you", "我", "你", "他", "她", "些"];

@@ -3,14 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::Result;
+use ingrain_agent::RequestError;
 use ingrain_store::{Entry, Event, Recorded};
 use ingrain_text::{Origin, fold, preview};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
-
-use crate::AwarenessError;
-use crate::error::Result;
 
 const MAX_DATA_BYTES: usize = 256 * 1024;
 /// Each is also a kind of event in the journal.
@@ -68,13 +67,13 @@ impl EventType {
 }
 
 impl FromStr for EventType {
-    type Err = AwarenessError;
+    type Err = RequestError;
 
     fn from_str(typed: &str) -> Result<Self> {
         let name = fold(typed.trim()).replace(['-', ' '], "_");
         Self::ALL.into_iter().find(|known| known.as_str() == name).ok_or_else(|| {
             let (typed, valid) = (preview(typed, 60), TYPE_NAMES.join(", "));
-            AwarenessError::Invalid(format!("`{typed}` is not a type of event; use one of {valid}"))
+            RequestError::Invalid(format!("`{typed}` is not a type of event; use one of {valid}"))
         })
     }
 }
@@ -90,18 +89,18 @@ impl fmt::Display for LogId {
 }
 
 impl Serialize for LogId {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
 }
 
 impl FromStr for LogId {
-    type Err = AwarenessError;
+    type Err = RequestError;
 
     fn from_str(typed: &str) -> Result<Self> {
         let number = fold(typed.trim()).strip_prefix("evt_").and_then(|digits| digits.parse().ok());
         number.filter(|number| (0..i64::MAX).contains(number)).map(Self).ok_or_else(|| {
-            AwarenessError::Invalid(format!("`{}` is not a `log_id`, such as evt_42", preview(typed, 60)))
+            RequestError::Invalid(format!("`{}` is not a `log_id`, such as evt_42", preview(typed, 60)))
         })
     }
 }
@@ -117,9 +116,7 @@ impl NewEvent {
     pub fn new(kind: EventType, data: Value) -> Result<Self> {
         let data = if data.is_null() { json!({}) } else { data };
         if !data.is_object() {
-            return Err(AwarenessError::Invalid(
-                r#"`data` must be an object, such as {"text": "..."}"#.into(),
-            ));
+            return Err(RequestError::Invalid(r#"`data` must be an object, such as {"text": "..."}"#.into()));
         }
         check_size(&data)?;
         Ok(Self { kind, data })
@@ -132,7 +129,7 @@ impl NewEvent {
 
 pub(crate) fn check_size(data: &Value) -> Result<()> {
     if data.to_string().len() > MAX_DATA_BYTES {
-        return Err(AwarenessError::TooLarge("an event's data may hold 256 KiB at most; send less".into()));
+        return Err(RequestError::TooLarge("an event's data may hold 256 KiB at most; send less".into()));
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use tokio::time::{sleep, timeout};
 
 use super::page::LARGEST_PAGE;
 use super::{Log, Selection, SharedEvent};
-use crate::error::Result;
+use crate::Result;
 
 /// How often to look for what other processes have written.
 const POLL: Duration = Duration::from_millis(500);

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use ingrain_agent::RequestError;
 use ingrain_store::{Entry, State, Store};
-use ingrain_text::{Origin, Problem, preview, redact_json};
+use ingrain_text::{Origin, Problem, preview, redact_json, say};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -12,8 +13,7 @@ use sha2::{Digest, Sha256};
 
 use super::page::time_of;
 use super::{ANCHOR_SUBJECT, EventType, Log, NewEvent, Selection, SharedEvent, plain};
-use crate::AwarenessError;
-use crate::error::Result;
+use crate::Result;
 
 /// The subject of an imported prediction, which is history: its miss is no news.
 pub(crate) const IMPORT_SUBJECT: &str = "import";
@@ -39,8 +39,8 @@ impl Line {
     /// `agent_named` gives the proper form of an `agent_id`, or says what is wrong with it.
     pub fn read_all(
         text: &str,
-        mut agent_named: impl FnMut(&str) -> std::result::Result<String, String>,
-    ) -> std::result::Result<Vec<Self>, Problem> {
+        mut agent_named: impl FnMut(&str) -> Result<String, String>,
+    ) -> Result<Vec<Self>, Problem> {
         let read = |(line, number): (&str, usize)| {
             let named = Self::read(line).and_then(|it| Ok(Self { agent: agent_named(&it.agent)?, ..it }));
             named.map_err(|cause| Problem::new(cause).at_line(number))
@@ -48,7 +48,7 @@ impl Line {
         text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()).map(read).collect()
     }
 
-    fn read(line: &str) -> std::result::Result<Self, String> {
+    fn read(line: &str) -> Result<Self, String> {
         const SHAPE: &str = r#"each line must be like {"ts": 1746230400, "agent_id": "main", "type": "reaction", "data": {}}"#;
         // Files that were joined keep each one's byte-order mark.
         let mut fields: serde_json::Map<String, Value> =
@@ -139,8 +139,12 @@ impl Log {
                 tx.put_state("", "", &seams).await.map(|()| true)
             })
         });
-        let overtaken = "another import ran meanwhile, so this one added nothing; run it again";
-        written.await?.then_some(imported).ok_or_else(|| AwarenessError::Conflict(overtaken.into()))
+        let overtaken = say!(
+            self.language,
+            "another import ran meanwhile, so this one added nothing; run it again",
+            "期间有另一次导入，本次未添加任何内容；请重新运行"
+        );
+        written.await?.then_some(imported).ok_or(RequestError::Refused(overtaken))
     }
 
     async fn drop_present(&self, lines: &mut Vec<Line>) -> Result<()> {

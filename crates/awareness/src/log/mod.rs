@@ -5,8 +5,9 @@ mod follow;
 mod import;
 mod page;
 
+use crate::Result;
 use ingrain_store::Store;
-use ingrain_text::Origin;
+use ingrain_text::{Language, Origin};
 
 pub(crate) use event::{ANCHOR_SUBJECT, PROPOSALS_TOPIC, check_size, gist, plain};
 pub use event::{EventType, LogId, NewEvent, SharedEvent};
@@ -15,16 +16,20 @@ pub(crate) use import::IMPORT_SUBJECT;
 pub use import::{Imported, Line};
 pub use page::{Page, Selection};
 
-use crate::error::Result;
-
 #[derive(Clone, Debug)]
 pub struct Log {
     store: Store,
+    /// Of its refusals.
+    pub(crate) language: Language,
 }
 
 impl Log {
     pub fn new(store: &Store) -> Self {
-        Self { store: store.clone() }
+        Self { store: store.clone(), language: Language::default() }
+    }
+
+    pub fn in_language(self, language: Language) -> Self {
+        Self { language, ..self }
     }
 
     /// Durable on return. Whoever posts an event, it is the agent's text.

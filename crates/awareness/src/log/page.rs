@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
+use ingrain_agent::RequestError;
 use ingrain_store::{Recorded, StoreError};
-use ingrain_text::{Origin, preview};
+use ingrain_text::{Origin, preview, say};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use sqlx::AssertSqlSafe;
 
 use super::import::Seams;
 use super::{EventType, Log, LogId, SharedEvent};
-use crate::AwarenessError;
-use crate::error::Result;
+use crate::Result;
 
 const USUAL_PAGE: usize = 100;
 pub(super) const LARGEST_PAGE: usize = 1000;
@@ -55,7 +55,7 @@ impl Selection {
         let next_second = typed.trim().parse::<i64>().ok().map(|second| second.saturating_add(1).to_string());
         self.since = Some(time_of(next_second.as_deref().unwrap_or(typed)).ok_or_else(|| {
             let typed = preview(typed, 60);
-            AwarenessError::Invalid(format!(
+            RequestError::Invalid(format!(
                 "`after` is `{typed}`; give a `log_id` such as evt_42, a Unix time in seconds or an RFC 3339 time"
             ))
         })?);
@@ -84,7 +84,11 @@ pub struct Page {
 impl Log {
     pub async fn page(&self, selection: &Selection) -> Result<Page> {
         if !(1..=LARGEST_PAGE).contains(&selection.limit) {
-            return Err(AwarenessError::Invalid(format!("`limit` must be from 1 to {LARGEST_PAGE}")));
+            return Err(RequestError::Invalid(say!(
+                self.language,
+                "`limit` must be from 1 to {LARGEST_PAGE}",
+                "`limit` 须在 1 到 {LARGEST_PAGE} 之间"
+            )));
         }
         let mut events = self.read(&Selection { limit: selection.limit + 1, ..selection.clone() }).await?;
         let has_more = events.len() > selection.limit;
@@ -94,11 +98,11 @@ impl Log {
     }
 
     /// Visits every selected event, oldest first, whatever the limit.
-    pub async fn each<E: From<AwarenessError>>(
+    pub async fn each<E: From<RequestError>>(
         &self,
         selection: &Selection,
-        mut visit: impl FnMut(SharedEvent) -> std::result::Result<(), E>,
-    ) -> std::result::Result<(), E> {
+        mut visit: impl FnMut(SharedEvent) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut rest = Selection { newest_first: false, limit: LARGEST_PAGE, ..selection.clone() };
         loop {
             let Page { events, next } = self.page(&rest).await?;

@@ -1,12 +1,13 @@
 //! Predict, record, wait, compare, update.
 
 mod analysis;
+mod misses;
 mod scoring;
 mod self_model;
 mod verify;
 
-use ingrain_agent::Agent;
-use ingrain_text::{Origin, preview};
+use ingrain_agent::{Agent, RequestError};
+use ingrain_text::{Origin, preview, say};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -16,9 +17,8 @@ pub use self_model::{SelfModel, TopicRecord};
 pub(crate) use verify::Settled;
 pub use verify::Verification;
 
-use crate::error::Result;
 use crate::log::{PROPOSALS_TOPIC, plain};
-use crate::{AwarenessError, EventType, Log, LogId, NewEvent, Selection, SharedEvent};
+use crate::{EventType, Log, LogId, NewEvent, Result, Selection, SharedEvent};
 
 const TOPIC_CHARS: usize = 40;
 const GENERAL_TOPIC: &str = "general";
@@ -83,11 +83,20 @@ impl<'a> Predictions<'a> {
         origin: Origin,
         new: &NewPrediction,
     ) -> Result<LogId> {
+        let language = self.agent.settings.language;
         if plain(&new.predicted).is_empty() {
-            return Err(AwarenessError::Invalid("`predicted` is empty; say what will happen".into()));
+            return Err(RequestError::Invalid(say!(
+                language,
+                "`predicted` is empty; say what will happen",
+                "`predicted` 为空，请写明预测的内容"
+            )));
         }
         if new.confidence.is_some_and(|chance| !(0.0..=1.0).contains(&chance)) {
-            return Err(AwarenessError::Invalid("`confidence` must be from 0 to 1".into()));
+            return Err(RequestError::Invalid(say!(
+                language,
+                "`confidence` must be from 0 to 1",
+                "`confidence` 须在 0 到 1 之间"
+            )));
         }
         let NewEvent { kind, data } = NewEvent::new(EventType::Prediction, json!(new))?;
         let entry = kind.entry(self.name(), origin, &data);
@@ -124,7 +133,7 @@ impl<'a> Predictions<'a> {
     }
 
     fn log(&self) -> Log {
-        Log::new(&self.agent.foundation.store)
+        Log::new(&self.agent.foundation.store).in_language(self.agent.settings.language)
     }
 }
 
@@ -132,24 +141,26 @@ impl Prediction {
     /// The data is as its poster wrote it, so any field may be missing or of another type.
     fn open(event: &SharedEvent) -> Self {
         let text = |field| plain(&event.data[field]);
-        let context = text("context");
-        let short_context = Some(context.clone()).filter(|context| context.chars().count() <= TOPIC_CHARS);
-        let topics =
-            [event.proposal().map(|_| PROPOSALS_TOPIC.to_owned()), Some(text("topic")), short_context];
-        let topic = topics.into_iter().flatten().find(|topic| !topic.is_empty());
         let stated = text("confidence").trim_end_matches('%').parse::<f64>().ok();
         let chance = stated.map(|stated| if stated > 1.0 { stated / 100.0 } else { stated });
         Self {
             id: event.log_id,
             at: event.ts,
-            topic: preview(topic.as_deref().unwrap_or(GENERAL_TOPIC), TOPIC_CHARS),
+            topic: event.proposal().map_or_else(|| topic_in(&event.data), |_| PROPOSALS_TOPIC.to_owned()),
             predicted: Some(text("predicted"))
                 .filter(|it| !it.is_empty())
                 .unwrap_or_else(|| text("prediction")),
             confidence: chance.filter(|chance| (0.0..=1.0).contains(chance)),
             status: Status::Open,
             verification: None,
-            context,
+            context: text("context"),
         }
     }
+}
+
+/// The one that an event's data states, or else its context, if that is short.
+fn topic_in(data: &Value) -> String {
+    let context = Some(plain(&data["context"])).filter(|context| context.chars().count() <= TOPIC_CHARS);
+    let topic = [plain(&data["topic"])].into_iter().chain(context).find(|topic| !topic.is_empty());
+    preview(topic.as_deref().unwrap_or(GENERAL_TOPIC), TOPIC_CHARS)
 }

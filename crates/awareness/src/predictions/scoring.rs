@@ -12,9 +12,8 @@ use ingrain_text::say;
 use serde_json::Value;
 
 use super::Predictions;
-use crate::error::Result;
 use crate::log::{IMPORT_SUBJECT, plain};
-use crate::{Comparison, EventType, Method, SharedEvent};
+use crate::{Comparison, EventType, Method, Result, SharedEvent};
 
 const KINDS: [&str; 2] = [EventType::Prediction.as_str(), Step::KIND];
 
@@ -30,7 +29,7 @@ impl Job for Scoring {
         &KINDS
     }
 
-    async fn catch_up(&self, events: &[Recorded<Value>]) -> std::result::Result<(), JobError> {
+    async fn catch_up(&self, events: &[Recorded<Value>]) -> Result<(), JobError> {
         // Imported ones need no model, and side by side they share a commit.
         let (imported, live): (Vec<_>, Vec<_>) =
             events.iter().partition(|event| event.subject.as_deref() == Some(IMPORT_SUBJECT));

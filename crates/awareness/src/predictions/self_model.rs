@@ -8,8 +8,7 @@ use ingrain_text::{Language, Origin, fold, say};
 use serde::Serialize;
 
 use super::{Predictions, Settled};
-use crate::error::Result;
-use crate::{Comparison, Direction};
+use crate::{Comparison, Direction, Result};
 
 /// Older outcomes are of an agent that has since changed.
 const REMEMBERED: usize = 500;
@@ -47,7 +46,8 @@ struct Score<'a> {
 
 impl Predictions<'_> {
     pub async fn self_model(&self) -> Result<SelfModel> {
-        let settled = self.recently_settled().await?;
+        let latest = self.agent.foundation.store.events().agent(self.name()).newest_first().limit(REMEMBERED);
+        let settled = latest.fetch::<Settled>().await?;
         let scores: Vec<Score> = settled.iter().filter_map(Score::of).collect();
         let mut by_topic: BTreeMap<String, Vec<&Score>> = BTreeMap::new();
         scores.iter().for_each(|score| by_topic.entry(fold(score.topic)).or_default().push(score));
@@ -55,20 +55,6 @@ impl Predictions<'_> {
             by_topic.values().map(|scores| TopicRecord::of(scores[0].topic, scores)).collect();
         topics.sort_by_key(|record| Reverse(record.verified));
         Ok(SelfModel { overall: TopicRecord::of("", &scores.iter().collect::<Vec<_>>()), topics })
-    }
-
-    /// The newest first.
-    pub(super) async fn recently_settled(&self) -> Result<Vec<Recorded<Settled>>> {
-        Ok(self
-            .agent
-            .foundation
-            .store
-            .events()
-            .agent(self.name())
-            .newest_first()
-            .limit(REMEMBERED)
-            .fetch()
-            .await?)
     }
 }
 

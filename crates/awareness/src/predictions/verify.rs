@@ -1,25 +1,20 @@
 //! Verifying a prediction, once.
 
-use ingrain_confidence::Outcome;
-use ingrain_evolve::{Signal, SignalClass};
+use ingrain_agent::RequestError;
+use ingrain_confidence::{Outcome, PredictionOutcome};
 use ingrain_model::Priority;
 use ingrain_store::{Entry, Event};
-use ingrain_text::{Origin, fold, preview, truncate};
-use jiff::SignedDuration;
+use ingrain_text::{Origin, preview, say, truncate};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::analysis::analyse;
 use super::{Prediction, Predictions};
-use crate::error::Result;
 use crate::log::{IMPORT_SUBJECT, check_size, plain};
-use crate::{AwarenessError, Comparison, EventType, Log, LogId, Question, SharedEvent};
+use crate::{Comparison, EventType, Log, LogId, Question, Result, SharedEvent};
 
 /// How much of each text is compared.
 const COMPARED_CHARS: usize = 4000;
-/// This many misses on one topic in a week call on the architect.
-const RECURRING: usize = 3;
-const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verification {
@@ -35,20 +30,12 @@ pub struct Verification {
 pub(crate) struct Settled {
     pub topic: String,
     pub confidence: Option<f64>,
-    /// The turn that made the prediction.
-    pub turn: Option<String>,
     /// None if it was never put to the test.
     pub verification: Option<Verification>,
 }
 
 impl Event for Settled {
     const KIND: &'static str = "prediction_settled";
-}
-
-impl Settled {
-    fn is_miss(&self) -> bool {
-        self.verification.as_ref().is_some_and(|it| !it.comparison.is_match)
-    }
 }
 
 impl Log {
@@ -69,14 +56,15 @@ impl Log {
         }
         let latest = self.read(&crate::Selection::latest(agent, &[EventType::Prediction], 5)).await?;
         let ids: Vec<String> = latest.iter().map(|event| event.log_id.to_string()).collect();
-        let valid = if ids.is_empty() {
-            "there is none yet".into()
-        } else {
-            format!("the latest are {}", ids.join(", "))
+        let (language, id) = (self.language, preview(id, 60));
+        let valid = match ids.is_empty() {
+            true => say!(language, "there is none yet", "目前还没有"),
+            false => say!(language, "the latest are {}", "最近的有 {}", ids.join(", ")),
         };
-        Err(AwarenessError::Unknown(format!(
-            "there is no prediction `{}`; give the `log_id` of a `prediction` event: {valid}",
-            preview(id, 60)
+        Err(RequestError::Unknown(say!(
+            language,
+            "there is no prediction `{id}`; give the `log_id` of a `prediction` event: {valid}",
+            "没有 `{id}` 这条预测；请给出 `prediction` 事件的 `log_id`：{valid}"
         )))
     }
 }
@@ -89,23 +77,32 @@ impl Predictions<'_> {
 
     pub(crate) async fn verify_from(&self, origin: Origin, id: &str, actual: &Value) -> Result<Verification> {
         let event = self.log().prediction(id, Some(self.name())).await?;
+        let (language, id) = (self.agent.settings.language, event.log_id);
         if plain(actual).is_empty() {
-            return Err(AwarenessError::Invalid("`actual` is empty; say what happened".into()));
+            return Err(RequestError::Invalid(say!(
+                language,
+                "`actual` is empty; say what happened",
+                "`actual` 为空，请写明实际结果"
+            )));
         }
         check_size(actual)?;
         if event.proposal().is_some()
             && self.settled(event.log_id).await?.is_none_or(|it| it.verification.is_none())
         {
-            let refusal =
-                format!("{} is a proposal's, and only its trial and probation score it", event.log_id);
-            return Err(AwarenessError::Conflict(refusal));
+            let refusal = say!(
+                language,
+                "{id} is a proposal's, and only its trial and probation score it",
+                "{id} 属于一项提议，只由其试验和观察期来评定"
+            );
+            return Err(RequestError::Refused(refusal));
         }
         let event = SharedEvent { origin: event.origin.min(origin), ..event };
         let verification = self.compare(&event, actual, Priority::Interactive).await?;
         verification.ok_or_else(|| {
-            AwarenessError::Invalid(format!(
-                "{} has no `predicted` in its data to compare with",
-                event.log_id
+            RequestError::Invalid(say!(
+                language,
+                "{id} has no `predicted` in its data to compare with",
+                "{id} 的数据中没有可供比较的 `predicted`"
             ))
         })
     }
@@ -156,7 +153,6 @@ impl Predictions<'_> {
         let settled = Settled {
             verification: outcome
                 .map(|(comparison, actual)| analyse(&prediction, comparison, actual, language)),
-            turn: event.subject.clone().filter(|subject| subject.starts_with("turn_")),
             topic: prediction.topic.clone(),
             confidence: prediction.confidence,
         };
@@ -187,12 +183,12 @@ impl Predictions<'_> {
         settled: &Settled,
     ) -> Result<Vec<Entry>> {
         let Some(verification) = &settled.verification else { return Ok(Vec::new()) };
-        let mut entries = Vec::new();
+        let (is_right, mut entries) = (verification.comparison.is_match, Vec::new());
         if let Some(confidence) = prediction.confidence {
-            let outcome = Outcome::stated(&self.agent.persona().await?.model, confidence, !settled.is_miss());
-            entries.push(Entry::new(self.name(), Origin::Agent, &outcome));
+            let outcome = Outcome::stated(&self.agent.persona().await?.model, confidence, is_right);
+            entries.push(Entry::new(self.name(), Origin::Agent, &PredictionOutcome(outcome)));
         }
-        if !settled.is_miss() {
+        if is_right {
             return Ok(entries);
         }
         let error = json!({
@@ -206,31 +202,11 @@ impl Predictions<'_> {
         let subject = event.proposal().map_or_else(|| prediction.id.to_string(), str::to_owned);
         entries.push(EventType::PredictionError.entry(self.name(), event.origin, &error).subject(&subject));
         // The architect already reads how its proposals ended.
-        if self.agent.settings.learning && event.proposal().is_none() {
-            entries
-                .push(Entry::new(self.name(), Origin::Agent, &self.signal(settled).await?).subject(&subject));
+        if event.proposal().is_none() {
+            let turn = event.data["turn"].as_str().or(event.subject.as_deref());
+            entries.extend(self.signal(&prediction.topic, turn).await?);
         }
         Ok(entries)
-    }
-
-    async fn signal(&self, miss: &Settled) -> Result<Signal> {
-        let mut turns: Vec<String> = miss.turn.iter().cloned().collect();
-        // The architect learns from turns, so misses that were made outside any give it nothing to read.
-        if !turns.is_empty() {
-            let week_ago = self.agent.foundation.store.now() - WEEK;
-            let recent =
-                self.recently_settled().await?.into_iter().filter(|it| it.at > week_ago).map(|it| it.event);
-            let alike = recent.filter(|it| it.is_miss() && fold(&it.topic) == fold(&miss.topic));
-            turns.extend(alike.filter_map(|it| it.turn).take(RECURRING - 1));
-            turns.reverse();
-        }
-        let is_critical = turns.len() == RECURRING;
-        let what = if is_critical {
-            "three times in a week: a prediction was wrong"
-        } else {
-            "a prediction was wrong"
-        };
-        Ok(Signal { class: SignalClass::Error, what: what.to_owned(), turns, is_critical })
     }
 
     pub(super) async fn settled(&self, id: LogId) -> Result<Option<Settled>> {

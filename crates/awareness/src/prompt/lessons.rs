@@ -10,8 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use tokio::sync::Mutex;
 
 use super::quoted;
-use crate::error::Result;
-use crate::{EventType, Log, LogId, Selection};
+use crate::{EventType, Log, LogId, Result, Selection};
 
 /// Of each of the two types, so that a run of errors does not push the insights out.
 const KEPT: usize = 200;
@@ -83,7 +82,9 @@ impl Lessons {
 impl Known {
     async fn refresh(&mut self, foundation: &Foundation) -> Result<()> {
         let (mut lessons, mut texts) = (Vec::new(), HashSet::new());
-        for kind in EventType::LESSONS {
+        let logged = foundation.store.events().kinds(&EventType::LESSONS.map(EventType::as_str));
+        let has_any = logged.limit(1).count().await? > 0;
+        for kind in EventType::LESSONS.into_iter().filter(|_| has_any) {
             for event in Log::new(&foundation.store).read(&Selection::latest(None, &[kind], KEPT)).await? {
                 let text = event.gist(TEXT_CHARS);
                 if event.suits_a_prompt() && !text.is_empty() && texts.insert(text.clone()) {

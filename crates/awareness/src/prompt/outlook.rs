@@ -6,12 +6,11 @@ use ingrain_text::{Language, Origin, estimate_tokens, fill, preview};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::quoted;
+use super::{WATCHED, quoted};
 use crate::anchors::{Posted, declared};
-use crate::error::Result;
 use crate::log::PROPOSALS_TOPIC;
 use crate::{
-    Anchors, EventType, Layer, Log, LogId, Predictions, Selection, SharedEvent, Status, TopicRecord,
+    Anchors, EventType, Layer, Log, LogId, Predictions, Result, Selection, SharedEvent, Status, TopicRecord,
 };
 
 const LINE_CHARS: usize = 200;
@@ -24,6 +23,7 @@ const VERIFIED_FOR_A_RECORD: usize = 3;
 /// An older event is recalled only where it is relevant.
 const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 
+#[derive(Default)]
 pub(super) struct Outlook {
     posted: Posted,
     /// The latest action, error and insight, then the open predictions.
@@ -40,6 +40,12 @@ impl SharedEvent {
 
 impl Outlook {
     pub async fn read(agent: &Agent) -> Result<Self> {
+        // Most agents never log anything, and are spared the reads below.
+        if agent.foundation.store.events().agent(agent.name.as_str()).kinds(&WATCHED).limit(1).count().await?
+            == 0
+        {
+            return Ok(Self::default());
+        }
         let (log, predictions) = (Log::new(&agent.foundation.store), Predictions::of(agent));
         let (mut events, mut open) = (Vec::new(), Vec::new());
         let actions = [EventType::Reaction, EventType::Uncertainty];

@@ -28,8 +28,6 @@ enum Action {
     List,
     /// Print events as they are logged, until interrupted
     Follow,
-    /// Print all events as JSON lines, which `import events` reads
-    Export,
 }
 
 impl Events {
@@ -44,7 +42,6 @@ impl Events {
         match self.action.unwrap_or(Action::List) {
             Action::List => list(context, service, &selection).await,
             Action::Follow => follow(context, service, &selection).await,
-            Action::Export => Ok(service.export_events(&selection, io::stdout()).await?.map(drop)?),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use ingrain_awareness::{
-    EventType, Follower, Imported, Line, Log, LogId, NewEvent, Page, Selection, SharedEvent,
+    EventType, Follower, Imported, Line, Log, LogId, NewEvent, Page, Predictions, Selection, SharedEvent,
 };
 use ingrain_identity::AgentName;
 use ingrain_text::{Problem, decode};
@@ -49,6 +49,10 @@ fn with_proper_name(selection: &Selection) -> Result<Selection, ServiceError> {
 }
 
 impl Service {
+    pub(super) fn event_log(&self) -> Log {
+        Log::new(self.store()).in_language(self.language())
+    }
+
     pub async fn record_event(
         &self,
         caller: &Caller,
@@ -56,7 +60,10 @@ impl Service {
         event: &NewEvent,
     ) -> Result<LogId, ServiceError> {
         let agent = self.agent_for(caller, agent).await?;
-        let id = Log::new(self.store()).record(agent.name.as_str(), event).await?;
+        let id = match event.kind() {
+            EventType::PredictionError => Predictions::of(&agent).report_miss(event).await?,
+            _ => self.event_log().record(agent.name.as_str(), event).await?,
+        };
         if EventType::LESSONS.contains(&event.kind()) {
             self.0.lessons.outdate();
         }
@@ -64,7 +71,7 @@ impl Service {
     }
 
     pub async fn events(&self, caller: &Caller, selection: &Selection) -> Result<Page, ServiceError> {
-        let Page { events, next } = Log::new(self.store()).page(&with_proper_name(selection)?).await?;
+        let Page { events, next } = self.event_log().page(&with_proper_name(selection)?).await?;
         Ok(Page { events: seen_by(caller, events), next })
     }
 
@@ -74,7 +81,7 @@ impl Service {
         caller: &Caller,
         selection: &Selection,
     ) -> Result<EventStream, ServiceError> {
-        let follower = Log::new(self.store()).follow(&with_proper_name(selection)?).await?;
+        let follower = self.event_log().follow(&with_proper_name(selection)?).await?;
         Ok(EventStream { follower, caller: caller.clone() })
     }
 
@@ -91,7 +98,7 @@ impl Service {
             writeln!(out, "{}", event.to_line())
                 .map_err(|error| ServiceError::new(ErrorKind::Internal, fault.insert(error)))
         };
-        let outcome = Log::new(self.store()).each(&with_proper_name(selection)?, write).await;
+        let outcome = self.event_log().each(&with_proper_name(selection)?, write).await;
         match fault {
             Some(fault) => Ok(Err(fault)),
             None => outcome.map(|()| out.flush().map(|()| written)),
@@ -106,7 +113,7 @@ impl Service {
         let named: BTreeSet<&String> = lines.iter().map(|line| &line.agent).collect();
         let new_agents: Vec<String> =
             named.into_iter().filter(|name| !known.contains(name)).cloned().collect();
-        let events = Log::new(self.store()).import(lines, dry_run).await?;
+        let events = self.event_log().import(lines, dry_run).await?;
         for name in new_agents.iter().filter(|_| !dry_run) {
             self.agent_for(&Caller::Owner, name).await?;
         }

@@ -6,7 +6,7 @@ mod predictions;
 use std::sync::Arc;
 
 use ingrain_agent::{Agent, Extension};
-use ingrain_awareness::{Anchor, Anchors, Awareness, AwarenessError, Layer, Scoring, SessionDistilled};
+use ingrain_awareness::{Anchor, Anchors, Awareness, Layer, Scoring, SessionDistilled};
 use ingrain_identity::AgentName;
 use ingrain_store::Job;
 use serde_json::Value;
@@ -14,18 +14,6 @@ use serde_json::Value;
 pub use events::{EventStream, EventsImported};
 
 use crate::{Caller, ErrorKind, Service, ServiceError};
-
-impl From<AwarenessError> for ServiceError {
-    fn from(error: AwarenessError) -> Self {
-        match error {
-            AwarenessError::Invalid(message) => Self::new(ErrorKind::Invalid, message),
-            AwarenessError::TooLarge(message) => Self::new(ErrorKind::TooLarge, message),
-            AwarenessError::Unknown(message) => Self::new(ErrorKind::NotFound, message),
-            AwarenessError::Conflict(message) => Self::new(ErrorKind::Conflict, message),
-            AwarenessError::Agent(error) => error.into(),
-        }
-    }
-}
 
 impl Service {
     /// The agent that an `agent_id` names, if the caller may act as it. For the owner, a new name makes one.

@@ -23,8 +23,8 @@ async fn imported_events_are_listed_scored_and_exported_as_they_came() {
     assert_eq!(imported, json!({"imported": 1, "already_present": 0, "new_agents": ["小Z"]}));
     assert!(sandbox.ok(&["events", "--type", "prediction"]).await.contains("predicted: 3; actual: 4"));
     assert_eq!(sandbox.json(&["predictions", "--agent", "小Z"]).await["predictions"][0]["status"], "wrong");
-    assert_eq!(sandbox.ok(&["events", "export"]).await, format!("{LINE}\n"));
-    assert_eq!(sandbox.ok(&["events", "export", "--agent", "main"]).await, "");
+    assert_eq!(sandbox.ok(&["export", "events"]).await, format!("{LINE}\n"));
+    assert_eq!(sandbox.ok(&["export", "events", "--agent", "main"]).await, "");
 }
 
 #[tokio::test]

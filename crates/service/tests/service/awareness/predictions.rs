@@ -1,6 +1,6 @@
 use ingrain_awareness::EventType::{Prediction, PredictionError};
 use ingrain_awareness::{Direction, Method, Selection, Status, Verification};
-use ingrain_confidence::Outcome;
+use ingrain_confidence::PredictionOutcome;
 use ingrain_evolve::{Signal, Stage, Step, Tally};
 use ingrain_scripted::Answer;
 use ingrain_service::ErrorKind;
@@ -40,9 +40,41 @@ async fn verifying_many_times_at_once_counts_once() {
 
         let errors = world.logged(&[PredictionError]).await;
         assert_eq!(errors.iter().map(|error| &error.data["prediction_id"]).collect::<Vec<_>>(), [&json!(id)]);
-        assert_eq!((world.count::<Outcome>().await, world.count::<Signal>().await), (1, 1));
+        assert_eq!((world.count::<PredictionOutcome>().await, world.count::<Signal>().await), (1, 1));
         assert_eq!(world.service.self_model("main").await.unwrap().overall.verified, 1);
         assert!(world.model.requests().is_empty());
+    }
+}
+
+#[tokio::test]
+async fn one_agents_predictions_move_no_other_agents_confidence() {
+    let world = World::new("").await;
+    world.service.agent_for(OWNER, "other").await.unwrap();
+    for _ in 0..40 {
+        world.outcome(json!({"predicted": 1, "confidence": 0.9}), json!(2)).await;
+    }
+    assert_eq!(world.service.calibration("main").await.unwrap().outcomes, 40);
+    assert_eq!(world.service.calibration("other").await.unwrap().outcomes, 0);
+}
+
+#[tokio::test]
+async fn a_posted_error_is_a_signal_and_three_from_different_turns_call_on_the_architect() {
+    for world in World::on_each_database("").await {
+        let errors = [
+            json!({"context": "Build time"}),
+            json!({"context": "Build time", "turn": "turn_a"}),
+            json!({"context": "rain", "turn": "turn_b"}),
+            json!({"context": "build time", "turn": "turn_c"}),
+            json!({"context": "build time", "turn": "turn_c"}),
+            json!({"topic": "build time", "turn": "turn_d"}),
+        ];
+        for error in errors {
+            world.post("main", PredictionError, error).await;
+        }
+        let signals = world.service.store().events().fetch::<Signal>().await.unwrap();
+        let critical: Vec<bool> = signals.iter().map(|signal| signal.event.is_critical).collect();
+        assert_eq!(critical, [false, false, false, false, false, true]);
+        assert_eq!(signals[5].event.turns, ["turn_a", "turn_c", "turn_d"]);
     }
 }
 
