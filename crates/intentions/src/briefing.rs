@@ -8,8 +8,7 @@ use ingrain_text::{Language, preview, say};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use crate::error::Result;
-use crate::{BACKGROUND, Briefed, Intention, Pool, Proof, Status, WorkItem, WorkResult};
+use crate::{BACKGROUND, Briefed, Intention, Pool, Proof, Result, Status, WorkItem, WorkResult};
 
 /// How far back the first briefing looks.
 const A_DAY: SignedDuration = SignedDuration::from_hours(24);
@@ -95,7 +94,7 @@ impl Pool {
 async fn new_rules(agent: &Agent, events: Events) -> Result<Vec<String>> {
     let changes = events.fetch::<FilesChanged>().await?;
     let paths = || changes.iter().flat_map(|change| &change.event.paths);
-    let rules = agent.rules.current().await.map_err(ingrain_agent::AgentError::from)?;
+    let rules = agent.rules.current().await?;
     let is_changed = |id: &str| {
         let file = format!("rules/experience/{id}.md");
         paths().any(|path| *path == file)

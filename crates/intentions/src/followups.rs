@@ -3,8 +3,7 @@
 use ingrain_text::Origin;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::error::Result;
-use crate::{Intention, NewIntention, Pool, Schedule, Source, Status, Work};
+use crate::{Intention, NewIntention, Pool, Result, Schedule, Source, Status, Work};
 
 const GRACE: SignedDuration = SignedDuration::from_hours(7 * 24);
 

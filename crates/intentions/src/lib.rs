@@ -4,7 +4,6 @@
 mod briefing;
 mod curiosity;
 mod errand;
-mod error;
 mod followups;
 mod intention;
 mod pool;
@@ -19,7 +18,6 @@ mod wording;
 
 pub use briefing::Briefing;
 pub use errand::{BACKGROUND, Errand, carry_out, proofs_of};
-pub use error::IntentionError;
 pub use intention::{Intention, IntentionChanged, NewIntention, Priority, Source, Status, Work};
 pub use pool::{Added, Pool};
 pub use question::{Choice, Question, Sequel};
@@ -28,3 +26,5 @@ pub use running::Runner;
 pub use schedule::Schedule;
 pub use table::awake;
 pub use wording::{may_be_request, read_request, read_time};
+
+type Result<T, E = ingrain_agent::RequestError> = std::result::Result<T, E>;

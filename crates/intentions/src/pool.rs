@@ -1,15 +1,14 @@
 //! One agent's intentions. Every change is one transaction, with its events and announcements.
 
-use ingrain_agent::{Agent, Announcement};
+use ingrain_agent::{Agent, Announcement, RequestError};
 use ingrain_store::{Entry, Event, State, Store, StoreError, Tx};
 use ingrain_text::{Language, Origin, say};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
 use crate::intention::Run;
-use crate::{Intention, IntentionChanged, IntentionError, NewIntention, Status, Work, table};
+use crate::{Intention, IntentionChanged, NewIntention, Result, Status, Work, table};
 
 pub(crate) const MAX_TEXT_CHARS: usize = 8000;
 const MAX_LIVE: usize = 1000;
@@ -84,7 +83,7 @@ impl Pool {
     pub async fn add(&self, new: NewIntention) -> Result<Added> {
         let language = self.language;
         if new.text.trim().is_empty() || new.text.chars().count() > MAX_TEXT_CHARS {
-            return Err(IntentionError::Invalid(say!(
+            return Err(RequestError::Invalid(say!(
                 language,
                 "say what to do, in at most {MAX_TEXT_CHARS} characters",
                 "请说明要做什么，最多 {MAX_TEXT_CHARS} 个字符"
@@ -95,7 +94,7 @@ impl Pool {
             .as_ref()
             .is_some_and(|schedule| schedule.first(self.store.now(), &self.zone).is_none())
         {
-            return Err(IntentionError::Invalid(say!(
+            return Err(RequestError::Invalid(say!(
                 language,
                 "that schedule never falls due; check its day and month",
                 "这个时间表永远不会到期，请检查日期和月份"
@@ -105,11 +104,7 @@ impl Pool {
         self.store.write(move |tx| Box::pin(async move { pool.add_once(tx, new).await })).await?
     }
 
-    async fn add_once(
-        &self,
-        tx: &mut Tx,
-        new: NewIntention,
-    ) -> std::result::Result<Result<Added>, StoreError> {
+    async fn add_once(&self, tx: &mut Tx, new: NewIntention) -> Result<Result<Added>, StoreError> {
         let live = table::live(tx.connection(), &self.agent).await?;
         let known = match &new.key {
             Some(key) => match tx.state(&self.agent, key).await? {
@@ -124,7 +119,7 @@ impl Pool {
         // What the agent adds must not use up the owner's room.
         let is_owners = new.source.is_owners();
         if live.iter().filter(|old| old.what.source.is_owners() == is_owners).count() >= MAX_LIVE {
-            return Ok(Err(IntentionError::Conflict(say!(
+            return Ok(Err(RequestError::Refused(say!(
                 self.language,
                 "{MAX_LIVE} intentions of this kind are open, which is the most; cancel some first",
                 "此类未完成事项已达 {MAX_LIVE} 项的上限，请先取消一些"
@@ -134,12 +129,7 @@ impl Pool {
     }
 
     /// `run` is what it takes over from the work that it continues.
-    async fn insert(
-        &self,
-        tx: &mut Tx,
-        what: NewIntention,
-        run: Run,
-    ) -> std::result::Result<Intention, StoreError> {
+    async fn insert(&self, tx: &mut Tx, what: NewIntention, run: Run) -> Result<Intention, StoreError> {
         let (id, now) = (table::reserve(tx, &self.agent).await?, tx.now());
         let due = what.schedule.as_ref().and_then(|schedule| schedule.first(now, &self.zone));
         let what = NewIntention { language: what.language.or(Some(self.language)), ..what };
@@ -221,8 +211,8 @@ impl Pool {
         changed.await?
     }
 
-    fn unknown(&self, id: i64) -> IntentionError {
-        IntentionError::Unknown(say!(
+    fn unknown(&self, id: i64) -> RequestError {
+        RequestError::Unknown(say!(
             self.language,
             "there is no task #{id}; /tasks and `ingrain drive intentions` list them",
             "没有 #{id} 这项任务；可用 /tasks 或 `ingrain drive intentions` 查看"

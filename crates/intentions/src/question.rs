@@ -1,15 +1,16 @@
 //! Asking the owner: to choose a direction, to do what only a person can, or to accept an offer.
 
+use ingrain_agent::RequestError;
+use ingrain_corrections::listed::is_among;
 use ingrain_text::{Origin, fill, fold, non_blank, preview, say};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
 use crate::pool::{Effects, MAX_TEXT_CHARS};
-use crate::{Intention, IntentionError, NewIntention, Pool, Schedule, Source, Status, Work};
+use crate::{Intention, NewIntention, Pool, Result, Schedule, Source, Status, Work};
 
-const ANSWERED: &str = include_str!("prompts/answered.md");
-const UNANSWERED: &str = include_str!("prompts/unanswered.md");
+const ANSWERED: &str = include_str!("../prompts/answered.md");
+const UNANSWERED: &str = include_str!("../prompts/unanswered.md");
 const YES: &str = "a|1|y|yes|yes please|ok|okay|sure|please do|好|好的|好啊|是|是的|要|可以|行|需要";
 const NO: &str = "b|2|n|no|no thanks|nope|skip|不|不用|不用了|不要|不需要|否|跳过|算了";
 
@@ -75,11 +76,6 @@ fn bare(answer: &str) -> String {
     fold(answer).trim_matches(|c: char| !c.is_alphanumeric()).replace(',', "")
 }
 
-fn is_among(answer: &str, words: &str) -> bool {
-    let answer = bare(answer);
-    words.split('|').any(|word| word == answer)
-}
-
 impl NewIntention {
     /// Adding it tells the owner, and it then waits for [`Pool::answer`].
     pub fn question(source: Source, question: Question, sequel: Sequel) -> Self {
@@ -126,7 +122,7 @@ impl Pool {
     pub async fn answer(&self, id: i64, answer: &str) -> Result<Intention> {
         let language = self.language;
         let invalid = move |english: &str, chinese: &str| {
-            IntentionError::Invalid(format!("#{id}{}", language.pick(english, chinese)))
+            RequestError::Invalid(format!("#{id}{}", language.pick(english, chinese)))
         };
         let answer = non_blank(answer).filter(|answer| answer.chars().count() <= MAX_TEXT_CHARS);
         let answer = answer.ok_or_else(|| {
@@ -147,13 +143,13 @@ impl Pool {
                         fill(ANSWERED, &[("task", &task), ("question", &question.text), ("answer", &full)]);
                     it.go_on(task, words, effects.now);
                 }
-                Sequel::Offer { task, schedule } if is_among(&answer, YES) => {
+                Sequel::Offer { task, schedule } if is_among(&bare(&answer), YES) => {
                     let due = schedule.first(effects.now, &effects.pool.zone);
                     let accepted = NewIntention::scheduled(Work::Task, &task, schedule);
                     it.what = NewIntention { language: it.what.language, ..accepted };
                     it.open_for(due);
                 }
-                Sequel::Offer { .. } | Sequel::Profile { .. } if is_among(&answer, NO) => {
+                Sequel::Offer { .. } | Sequel::Profile { .. } if is_among(&bare(&answer), NO) => {
                     it.close(Status::Cancelled);
                 }
                 Sequel::Offer { .. } => return Err(invalid(" takes yes or no", " 请回复“好”或“不用”")),

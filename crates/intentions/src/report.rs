@@ -6,8 +6,7 @@ use ingrain_text::Origin;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
-use crate::{IntentionChanged, Pool, table};
+use crate::{IntentionChanged, Pool, Result, table};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WorkItem {

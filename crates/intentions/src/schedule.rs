@@ -2,13 +2,12 @@
 
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule};
+use ingrain_agent::RequestError;
 use ingrain_text::{Language, preview, say};
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, Timestamp};
 use serde::{Deserialize, Serialize};
-
-use crate::IntentionError;
 
 const MAX_CRON_BYTES: usize = 200;
 
@@ -49,16 +48,16 @@ fn parse(cron: &str) -> Result<Cron, String> {
 }
 
 impl Schedule {
-    pub fn cron(cron: &str, timezone: Option<&str>) -> Result<Self, IntentionError> {
+    pub fn cron(cron: &str, timezone: Option<&str>) -> Result<Self, RequestError> {
         parse(cron).map_err(|cause| {
-            IntentionError::Invalid(format!(
+            RequestError::Invalid(format!(
                 "`{}` is not a usable cron pattern ({cause}); write minute, hour, day, month and weekday, as in `0 8 * * 1-5`",
                 preview(cron, 60)
             ))
         })?;
         if let Some(name) = timezone.filter(|name| TimeZone::get(name).is_err()) {
             let name = preview(name, 60);
-            return Err(IntentionError::Invalid(format!(
+            return Err(RequestError::Invalid(format!(
                 "`{name}` is not a time zone; name one such as Asia/Shanghai"
             )));
         }

@@ -1,10 +1,10 @@
 //! Closing, pausing and enabling.
 
+use ingrain_agent::RequestError;
 use ingrain_text::{Origin, say};
 
-use crate::error::Result;
 use crate::pool::{Effects, MAX_TEXT_CHARS};
-use crate::{Intention, IntentionError, Pool, Schedule, Status};
+use crate::{Intention, Pool, Result, Schedule, Status};
 
 impl Pool {
     /// Closes it as done, failed or cancelled. A run in hand is stopped.
@@ -57,9 +57,9 @@ impl Pool {
         Ok(steered.await?.0)
     }
 
-    pub(crate) fn already(&self, intention: &Intention) -> IntentionError {
+    pub(crate) fn already(&self, intention: &Intention) -> RequestError {
         let (id, status) = (intention.id, intention.status.name(self.language));
-        IntentionError::Conflict(say!(
+        RequestError::Refused(say!(
             self.language,
             "#{id} is {status}, so nothing was changed",
             "#{id} 的状态是“{status}”，未作更改"

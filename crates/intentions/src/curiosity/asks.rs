@@ -3,15 +3,15 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use ingrain_agent::{Corrected, Outcome, TurnRecord};
+use ingrain_corrections::listed::{comparable, has_any};
 use ingrain_evolve::{Feedback, Rating};
 use ingrain_memory::{FORGOTTEN, Said};
 use ingrain_model::Message;
 use ingrain_search::content_terms;
-use ingrain_text::{Origin, fold, truncate};
+use ingrain_text::{Origin, truncate};
 use jiff::{SignedDuration, Timestamp};
 
-use crate::Pool;
-use crate::error::Result;
+use crate::{Pool, Result};
 
 const LOOKED_BACK: SignedDuration = SignedDuration::from_hours(28 * 24);
 const TURNS: usize = 400;
@@ -62,8 +62,7 @@ pub fn groups(asks: &[Ask], is_like: fn(&Ask, &Ask) -> bool) -> Vec<Vec<&Ask>> {
 }
 
 fn admits_ignorance(reply: &str) -> bool {
-    let opening = fold(truncate(reply, 200)).replace('’', "'");
-    IGNORANCE.split('|').any(|phrase| opening.contains(phrase))
+    has_any(&comparable(truncate(reply, 200)), IGNORANCE)
 }
 
 impl Pool {

@@ -11,8 +11,7 @@ use ingrain_text::{Origin, fold};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
-use crate::{NewIntention, Pool, Question, Sequel, Source, Work};
+use crate::{NewIntention, Pool, Question, Result, Sequel, Source, Work};
 use asks::{Ask, groups};
 
 const ASKS_THAT_MAKE_A_TOPIC: usize = 3;

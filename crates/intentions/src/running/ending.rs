@@ -7,9 +7,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{WHILE_HELD, asking, finish};
-use crate::error::Result;
 use crate::pool::Effects;
-use crate::{Intention, Pool, Proof, Status, Work, WorkItem, WorkResult};
+use crate::{Intention, Pool, Proof, Result, Status, Work, WorkItem, WorkResult};
 
 const MINUTES_BEFORE_RETRY: [i64; 3] = [1, 5, 25];
 pub(super) const MAX_ATTEMPTS: u32 = MINUTES_BEFORE_RETRY.len() as u32 + 1;

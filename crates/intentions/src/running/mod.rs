@@ -10,9 +10,8 @@ use ingrain_text::{Origin, say};
 use jiff::{SignedDuration, Timestamp};
 use tokio_util::sync::CancellationToken;
 
-use crate::error::Result;
 use crate::pool::Effects;
-use crate::{Briefed, Briefing, Intention, NewIntention, Pool, Schedule, Source, Status, Work};
+use crate::{Briefed, Briefing, Intention, NewIntention, Pool, Result, Schedule, Source, Status, Work};
 
 /// Beyond this, the owner is told that a run is late.
 const ON_TIME: SignedDuration = SignedDuration::from_mins(2);

@@ -13,13 +13,12 @@ use tokio_util::sync::CancellationToken;
 use super::Runner;
 use super::asking::MAX_QUESTIONS;
 use super::ending::{Ending, Finished, MAX_ATTEMPTS, has_no_news};
-use crate::error::Result;
-use crate::{Errand, Intention, Proof, Status, Work, carry_out, proofs_of};
+use crate::{Errand, Intention, Proof, Result, Status, Work, carry_out, proofs_of};
 
-const TASK: &str = include_str!("../prompts/task.md");
-const RESEARCH: &str = include_str!("../prompts/research.md");
-const TRACKING: &str = include_str!("../prompts/tracking.md");
-const ASKING: &str = include_str!("../prompts/asking.md");
+const TASK: &str = include_str!("../../prompts/task.md");
+const RESEARCH: &str = include_str!("../../prompts/research.md");
+const TRACKING: &str = include_str!("../../prompts/tracking.md");
+const ASKING: &str = include_str!("../../prompts/asking.md");
 
 /// How long a run stays blocked after its process was killed.
 const CLAIM: SignedDuration = SignedDuration::from_secs(60);
@@ -104,7 +103,7 @@ impl Runner<'_> {
 
     async fn prompt(&self, intention: &Intention) -> Result<String> {
         let model = self.agent.persona().await?.model.clone();
-        let is_small = self.agent.foundation.gateway.info(&model).map_err(AgentError::from)?.small;
+        let is_small = self.agent.foundation.gateway.info(&model)?.small;
         let text = &intention.what.text;
         let task = match (&intention.what.work, &intention.run.resumption) {
             (Work::Research { rounds: 0 }, _) => return Ok(fill(RESEARCH, &[("topic", text)])),

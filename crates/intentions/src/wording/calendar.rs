@@ -77,14 +77,14 @@ fn one_weekday(cursor: &mut Cursor) -> Option<i64> {
 
 pub fn named_day(cursor: &mut Cursor) -> Option<When> {
     let (days, period) = cursor.pick(&[
-        ("today|今天|今日", (0, None)),
+        ("today|later today|今天|今日|今儿", (0, None)),
         ("this morning|今早", (0, Some(Period::Morning))),
         ("this afternoon", (0, Some(Period::Afternoon))),
-        ("tonight|this evening|今晚", (0, Some(Period::Evening))),
-        ("tomorrow|明天|明日", (1, None)),
+        ("tonight|this evening|今晚|今夜", (0, Some(Period::Evening))),
+        ("tomorrow|tmrw|tmr|明天|明日|明儿", (1, None)),
         ("明早", (1, Some(Period::Morning))),
         ("明晚", (1, Some(Period::Evening))),
-        ("the day after tomorrow|后天|後天", (2, None)),
+        ("the day after tomorrow|day after tomorrow|后天|後天", (2, None)),
         ("大后天", (3, None)),
     ])?;
     Some(When { day: Some(Day::FromToday(days)), period, ..When::default() })
@@ -95,7 +95,7 @@ pub fn weekday(cursor: &mut Cursor) -> Option<When> {
     match cursor.pick(&WEEKS_AHEAD) {
         Some(weeks) => on_day(Day::InWeek { weeks, weekday: one_weekday(cursor)? }),
         None => {
-            cursor.skip("this");
+            cursor.skip("this coming|the coming|this");
             let days = weekdays(cursor)?;
             if days.is_power_of_two() && cursor.skip("next week|of next week") {
                 return on_day(Day::InWeek { weeks: 1, weekday: days.trailing_zeros().into() });
@@ -160,6 +160,10 @@ pub fn date(cursor: &mut Cursor) -> Option<When> {
         cursor.take("日|号|號").map(|()| Day::Date { year, month, day })
     };
     let in_english = |cursor: &mut Cursor| {
+        if cursor.skip("first") {
+            return Some(Day::Date { year: None, month: None, day: 1 })
+                .filter(|_| cursor.sees("of every|of each|of next"));
+        }
         let before = position(cursor, &MONTHS);
         let (day, _) = cursor.digits()?;
         let is_ordinal = cursor.skip("st|nd|rd|th");

@@ -1,8 +1,8 @@
 //! A place in a text, and the small things that can be read there.
 
-use ingrain_text::fold;
+use ingrain_text::{fold, is_han};
 
-const ENGLISH_NUMBERS: [(&str, i64); 19] = [
+const ENGLISH_NUMBERS: [(&str, i64); 25] = [
     ("one", 1),
     ("two", 2),
     ("three", 3),
@@ -15,7 +15,13 @@ const ENGLISH_NUMBERS: [(&str, i64); 19] = [
     ("ten", 10),
     ("eleven", 11),
     ("twelve", 12),
+    ("thirteen", 13),
+    ("fourteen", 14),
     ("fifteen", 15),
+    ("sixteen", 16),
+    ("seventeen", 17),
+    ("eighteen", 18),
+    ("nineteen", 19),
     ("twenty", 20),
     ("thirty", 30),
     ("forty", 40),
@@ -35,7 +41,7 @@ pub struct Cursor<'a> {
 fn plain(c: char) -> char {
     match c {
         '’' => '\'',
-        _ if c.is_ascii() => c.to_ascii_lowercase(),
+        _ if c.is_ascii() || is_han(c) => c.to_ascii_lowercase(),
         _ => fold(c.encode_utf8(&mut [0; 4])).chars().next().unwrap_or(c),
     }
 }
@@ -81,6 +87,11 @@ impl<'a> Cursor<'a> {
         self.skip(phrases)
     }
 
+    /// Whether the next word is Chinese.
+    pub fn sees_han(self) -> bool {
+        self.rest.trim_start().starts_with(is_han)
+    }
+
     pub fn pick<T: Copy>(&mut self, table: &[(&str, T)]) -> Option<T> {
         table.iter().find(|(phrases, _)| self.skip(phrases)).map(|(_, value)| *value)
     }
@@ -107,7 +118,7 @@ impl<'a> Cursor<'a> {
             .or_else(|| self.chinese_number())
     }
 
-    fn english_number(&mut self) -> Option<i64> {
+    pub fn english_number(&mut self) -> Option<i64> {
         let first = self.pick(&ENGLISH_NUMBERS)?;
         let units = self.attempt(|cursor| {
             cursor.skip("-");

@@ -5,11 +5,12 @@ use super::cursor::Cursor;
 use super::day::Day;
 use super::when::{Clock, Length, Period, When};
 
-const UNITS: [(&str, Length); 6] = [
+const UNITS: [(&str, Length); 7] = [
     ("minutes|minute|mins|min|m|分钟|分鐘", Length::Minutes(1)),
     ("hours|hour|hrs|hr|h|小时|小時|钟头", Length::Minutes(60)),
     ("days|day|d|天|日", Length::Days(1)),
     ("weeks|week|w|星期|礼拜|周|週", Length::Days(7)),
+    ("fortnight", Length::Days(14)),
     ("months|month|月", Length::Months(1)),
     ("years|year|年", Length::Months(12)),
 ];
@@ -17,8 +18,8 @@ const PLURAL_DAYS: &str =
     "sundays|mondays|tuesdays|wednesdays|thursdays|fridays|saturdays|weekdays|weekends|工作日";
 const PERIODS: [(&str, Period); 5] = [
     ("凌晨", Period::SmallHours),
-    ("morning|早上|早晨|上午|清晨", Period::Morning),
-    ("中午", Period::Noon),
+    ("morning|first thing|早上|早晨|上午|清晨", Period::Morning),
+    ("lunchtime|中午", Period::Noon),
     ("afternoon|下午", Period::Afternoon),
     ("evening|night|晚上|傍晚|夜里|晚间", Period::Evening),
 ];
@@ -32,7 +33,10 @@ pub fn when(cursor: &mut Cursor) -> When {
         let next = parts.iter().find_map(|part| {
             cursor.attempt(|cursor| {
                 cursor.skip(if all.is_empty() { "在|于" } else { ",|的|在" });
-                all.and(part(cursor)?)
+                cursor.skip("大概|大约");
+                let more = all.and(part(cursor)?);
+                cursor.skip("左右|的时候|-ish|ish|sharp");
+                more
             })
         });
         let Some(more) = next else { return all };
@@ -42,9 +46,14 @@ pub fn when(cursor: &mut Cursor) -> When {
 
 /// "20 minutes", "an hour and a half", "1.5 hours", "一个半小时".
 fn one_length(cursor: &mut Cursor) -> Option<Length> {
-    let fixed = [("half an hour|半个小时|半小时|半个钟头", 30), ("a quarter of an hour|一刻钟", 15)];
-    if let Some(minutes) = cursor.pick(&fixed) {
-        return Some(Length::Minutes(minutes));
+    let fixed = [
+        ("half an hour|a half hour|半个小时|半小时|半个钟头", Length::Minutes(30)),
+        ("a quarter of an hour|一刻钟", Length::Minutes(15)),
+        ("半个月", Length::Days(15)),
+        ("half a year|半年", Length::Months(6)),
+    ];
+    if let Some(length) = cursor.pick(&fixed) {
+        return Some(length);
     }
     let count = cursor.number().or_else(|| cursor.pick(&[("a couple of", 2), ("an|a", 1)]))?;
     let is_counted = cursor.skip("个|個");
@@ -63,7 +72,7 @@ fn one_length(cursor: &mut Cursor) -> Option<Length> {
     }
 }
 
-fn length(cursor: &mut Cursor) -> Option<Length> {
+pub fn length(cursor: &mut Cursor) -> Option<Length> {
     let first = cursor.attempt(one_length)?;
     let sum = cursor.attempt(|cursor| {
         cursor.skip("and|零");
@@ -76,7 +85,7 @@ fn length(cursor: &mut Cursor) -> Option<Length> {
 }
 
 fn delay(cursor: &mut Cursor) -> Option<When> {
-    let opened = cursor.skip("in|after|再过|过");
+    let opened = cursor.skip("in about|in around|in|after|再过|过|等");
     let delay = Some(length(cursor)?);
     (cursor.skip("from now|之后|以后|后|後") || opened).then_some(When { delay, ..When::default() })
 }
@@ -95,12 +104,18 @@ fn repetition(cursor: &mut Cursor) -> Option<When> {
     if let Some(length) = cursor.pick(&adverbs) {
         return every(length);
     }
-    if let Some(period) = cursor.pick(&[("每晚", Period::Evening), ("每早", Period::Morning)]) {
+    if cursor.skip("on the last day of every month|on the last day of each month|每个月最后一天|每月最后一天|每个月底|每月底") {
+        return Some(When { day: Some(Day::InMonth { months: 0, day: 31 }), ..every(Length::Months(1))? });
+    }
+    if let Some(period) = cursor.pick(&[("nightly|每晚", Period::Evening), ("每早", Period::Morning)]) {
         return Some(When { period: Some(period), ..daily });
     }
     cursor.skip("on");
     if !cursor.sees(PLURAL_DAYS) {
-        cursor.take("every|each|每隔|每逢|每个|每個|每")?;
+        cursor.take("every|each|of every|of each|每隔|每逢|每个|每個|每")?;
+    }
+    if cursor.skip("other") {
+        return Some(When { day: Some(Day::Weekdays(weekdays(cursor)?)), ..every(Length::Days(14))? });
     }
     if let Some(days) = cursor.attempt(weekdays) {
         return Some(When { day: Some(Day::Weekdays(days)), ..daily });
@@ -120,11 +135,11 @@ fn clock(cursor: &mut Cursor) -> Option<When> {
     let at = |hour, minute, is_exact| {
         Some(When { clock: Some(Clock { hour, minute, is_exact }), ..When::default() })
     };
-    let has_at = cursor.skip("at|@");
+    let has_at = cursor.skip("at around|at about|around|at|@");
     if let Some(hour) = cursor.pick(&[("noon|midday", 12), ("midnight|午夜", 24)]) {
         return at(hour, 0, true);
     }
-    let past = cursor.pick(&[("half past", 30), ("a quarter past|quarter past", 15)]);
+    let past = cursor.pick(&[("a quarter to|quarter to", -15)]).or_else(|| cursor.attempt(minutes_past));
     let is_padded = cursor.sees("0");
     let hour = cursor.number()?;
     if cursor.skip(HOUR_MARK) {
@@ -141,6 +156,9 @@ fn clock(cursor: &mut Cursor) -> Option<When> {
         cursor.take(":|.")?;
         cursor.digits().filter(|(_, digits)| *digits == 2).map(|(minute, _)| minute)
     });
+    let minute = minute.or_else(|| {
+        cursor.attempt(|cursor| cursor.english_number().filter(|minute| has_at && *minute >= 10))
+    });
     let is_time = cursor.skip("o'clock") || has_at || past.or(minute).is_some();
     let minute = past.or(minute).unwrap_or(0);
     match cursor.pick(&[("am|a.m.|a.m", 0), ("pm|p.m.|p.m", 12)]) {
@@ -148,4 +166,10 @@ fn clock(cursor: &mut Cursor) -> Option<When> {
         Some(_) => at(hour, minute, true),
         None => at(hour, minute, is_padded).filter(|_| is_time),
     }
+}
+
+/// "Half past", "ten past".
+fn minutes_past(cursor: &mut Cursor) -> Option<i64> {
+    let minutes = cursor.pick(&[("half", 30), ("a quarter|quarter", 15)]).or_else(|| cursor.number())?;
+    cursor.take("past").map(|()| minutes)
 }

@@ -4,23 +4,24 @@ mod calendar;
 mod cursor;
 mod day;
 mod grammar;
+mod reminder;
 mod request;
 mod when;
 
+use ingrain_agent::RequestError;
 use ingrain_text::{Language, preview, say};
 use jiff::civil::{Date, DateTime};
 use jiff::{Timestamp, ZonedDateTime};
 
-use crate::error::Result;
-use crate::{IntentionError, NewIntention, Schedule};
+use crate::{NewIntention, Result, Schedule};
 use cursor::Cursor;
 use day::Day;
 use when::{Trouble, When};
 
 const MAX_TIME_BYTES: usize = 200;
 
-fn refusal(trouble: Trouble, now: &ZonedDateTime, language: Language) -> IntentionError {
-    IntentionError::Invalid(match trouble {
+fn refusal(trouble: Trouble, now: &ZonedDateTime, language: Language) -> RequestError {
+    RequestError::Invalid(match trouble {
         Trouble::Past => say!(
             language,
             "that time has passed (it is now {}); name a later one",
@@ -81,7 +82,7 @@ pub fn read_time(text: &str, now: &ZonedDateTime, language: Language) -> Result<
             .unwrap_or(Err(Trouble::Unclear)),
     }
     .map_err(|trouble| {
-        IntentionError::Invalid(format!("`{}`: {}", preview(text, 60), refusal(trouble, now, language)))
+        RequestError::Invalid(format!("`{}`: {}", preview(text, 60), refusal(trouble, now, language)))
     })
 }
 

@@ -28,6 +28,7 @@ pub enum Period {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Clock {
     pub hour: i64,
+    /// Negative in "a quarter to six".
     pub minute: i64,
     /// It cannot mean twelve hours later.
     pub is_exact: bool,
@@ -61,10 +62,10 @@ impl When {
             || matches!(self.delay.or(self.every), Some(Length::Minutes(_)))
     }
 
-    /// Both together, unless they both give the same part.
+    /// Both together, unless they disagree on a part.
     pub fn and(self, other: Self) -> Option<Self> {
-        fn either<T>(one: Option<T>, other: Option<T>) -> Option<Option<T>> {
-            if one.is_some() && other.is_some() { None } else { Some(one.or(other)) }
+        fn either<T: PartialEq>(one: Option<T>, other: Option<T>) -> Option<Option<T>> {
+            if one.is_some() && other.is_some() && one != other { None } else { Some(one.or(other)) }
         }
         Some(Self {
             delay: either(self.delay, other.delay)?,
@@ -140,6 +141,9 @@ impl When {
                 let chosen = (0..7).filter(|day| days >> day & 1 == 1);
                 let list: Vec<String> = chosen.map(|day: i64| ((day + days_later) % 7).to_string()).collect();
                 format!("* * {}", list.join(","))
+            }
+            (Length::Months(1), Some(Day::InMonth { months: 0, day: 31 })) if days_later == 0 => {
+                "L * *".to_owned()
             }
             (_, Some(Day::Date { year: None, month, day })) if days_later == 0 => match (every, month, day) {
                 // The end of the month is meant, and short months are not to be skipped.

@@ -67,6 +67,7 @@ fn requests_are_read_with_their_exact_time() {
         下个月底提醒我报销 => 04-30 09:00 remind 报销
         every weekday at 8 summarise my inbox => 03-07 08:00 every weekday at 08:00 do summarise my inbox
         In 2 hours, check whether the site is up => 03-06 12:00 do check whether the site is up
+        明天三点提醒我和老王开会 => 03-07 15:00 remind 和老王开会
         每周五下午三点提醒我写周报 => 03-08 15:00 every Friday at 15:00 remind 写周报
         ２０分钟后提醒我：关火。 => 03-06 10:20 remind 关火
         请在一个半小时后提醒我取快递 => 03-06 11:30 remind 取快递
@@ -82,6 +83,17 @@ fn requests_are_read_with_their_exact_time() {
         每月1号提醒我交房租 => 04-01 09:00 on day 1 of every month at 09:00 remind 交房租
         每隔两小时提醒我喝水 => 03-06 12:00 every 2 hours remind 喝水
         每晚十点总结今天的笔记 => 03-06 22:00 every day at 22:00 do 总结今天的笔记";
+    assert_read(cases);
+}
+
+/// The phrasings are model-written.
+#[test]
+fn everyday_ways_of_asking_for_a_reminder_are_read() {
+    assert_read(include_str!("reminders.txt"));
+}
+
+/// Each line is a message, ` => ` and its summary.
+fn assert_read(cases: &str) {
     let wrong: Vec<String> = cases
         .trim()
         .lines()
@@ -133,6 +145,18 @@ fn questions_quotations_and_talk_of_time_set_nothing() {
         "提醒我三点：先备份，再升级，后验证",
         "每天八点检查邮件很烦",
         "明天叫我小王",
+        "下午三点叫我去开会的",
+        "Create a 5 minute timer",
+        "Create a reminder app in 2 days",
+        "Set a timer for 5 minutes in JavaScript",
+        "remind me tomorrow",
+        "Remind me that the shop shuts at 5",
+        "ping me in 10 minutes if the build fails",
+        "remind me to look for deals on Black Friday",
+        "提醒一下，明天下午三点停电",
+        "提醒我在3号楼开会",
+        "设置提醒的方法",
+        "明天三点开会，他会提醒我",
     ];
     let fired: Vec<_> =
         messages.iter().filter(|it| read_request(it, &now(), Language::En).is_some()).collect();

@@ -5,8 +5,9 @@ mod command;
 mod hearing;
 mod tool;
 
+use ingrain_agent::{Agent, RequestError};
 pub use ingrain_intentions::{Added, Briefing, Intention, Pool, Priority, Schedule, Status};
-use ingrain_intentions::{IntentionError, NewIntention, Source, Work, read_request, read_time};
+use ingrain_intentions::{NewIntention, Source, Work, read_request, read_time};
 use ingrain_text::{Origin, say};
 use serde::Deserialize;
 
@@ -59,19 +60,23 @@ pub enum TaskAction {
     Done,
 }
 
-impl From<IntentionError> for ServiceError {
-    fn from(error: IntentionError) -> Self {
-        match error {
-            IntentionError::Invalid(message) => Self::new(ErrorKind::Invalid, message),
-            IntentionError::Unknown(message) => Self::new(ErrorKind::NotFound, message),
-            IntentionError::Conflict(message) => Self::new(ErrorKind::Conflict, message),
-            IntentionError::Agent(error) => error.into(),
-        }
+impl From<RequestError> for ServiceError {
+    fn from(error: RequestError) -> Self {
+        let kind = match error {
+            RequestError::Agent(error) => return error.into(),
+            RequestError::Invalid(_) => ErrorKind::Invalid,
+            RequestError::TooLarge(_) => ErrorKind::TooLarge,
+            RequestError::Unknown(_) => ErrorKind::NotFound,
+            RequestError::OwnerOnly(_) => ErrorKind::Forbidden,
+            RequestError::Refused(_) => ErrorKind::Conflict,
+            RequestError::Io(_) => ErrorKind::Setup,
+        };
+        Self::new(kind, error)
     }
 }
 
 impl NewTask {
-    fn intention(self, pool: &Pool) -> Result<NewIntention, IntentionError> {
+    fn intention(self, pool: &Pool) -> Result<NewIntention, RequestError> {
         let (now, language) = (pool.local_now(), pool.language());
         let is_sentence = self.when.is_none() && self.kind.is_none();
         let new = match is_sentence.then(|| read_request(&self.text, &now, language)).flatten() {
@@ -100,12 +105,7 @@ impl NewTask {
 }
 
 /// Takes the owner's answer, and writes it to their profile if that is what was asked.
-async fn answer(
-    agent: &ingrain_agent::Agent,
-    pool: &Pool,
-    id: i64,
-    words: &str,
-) -> Result<Intention, IntentionError> {
+async fn answer(agent: &Agent, pool: &Pool, id: i64, words: &str) -> Result<Intention, RequestError> {
     let answered = pool.answer(id, words).await?;
     if let Some((field, value)) = Pool::field_given(&answered) {
         agent.memory.set_profile(field, &ingrain_text::preview(value, 1000)).await?;
@@ -162,7 +162,7 @@ impl Service {
         if by != Origin::Owner && (is_owners || matches!(action, TaskAction::Pause | TaskAction::Enable)) {
             return Err(ServiceError::new(
                 ErrorKind::Forbidden,
-                format!("only the owner may do that to #{id}"),
+                say!(self.language(), "only the owner may do that to #{id}", "只有主人可以对 #{id} 这样做"),
             ));
         }
         Ok(match action {

@@ -38,7 +38,7 @@ async fn a_small_models_false_claim_is_marked_with_no_second_call() {
         Save it => The file has been saved.
         Go ahead => Sure, I’ve sent the email to Ann.
         Send Bob the figures => Your message has been sent.
-        Could you nudge me at five? => I'll remind you at 5 pm.
+        Could you nudge me before it starts? => I'll remind you at 5 pm.
         Nudge me later => I've set a reminder for this evening.
         Write a poem and save it => Roses are red.\\nI've saved it as poem.txt.
         把清单存下来 => 好的，我已经把清单保存到 notes.md 了。

@@ -106,3 +106,11 @@ async fn a_background_turn_cannot_schedule_more() {
     assert!(world.last_prompt().contains("Only the owner's own messages"));
     assert_eq!(world.open().await, []);
 }
+
+#[tokio::test]
+async fn a_reminder_with_no_matter_is_left_to_the_model_once_something_has_been_said() {
+    let world = World::new("").await;
+    assert!(world.say("chat", "Remind me in 10 minutes").await.reply.starts_with("Set: Reminder #1"));
+    assert_eq!(world.exchange("chat", "Remind me at five", "Of what?").await.reply, "Of what?");
+    assert_eq!(world.service.intentions("main", false).await.unwrap().len(), 1);
+}
