@@ -5,14 +5,13 @@ use std::sync::LazyLock;
 
 use ingrain_intentions::{Briefed, IntentionChanged, WorkItem};
 use ingrain_store::Event;
-use ingrain_text::{Origin, redact};
+use ingrain_text::{Origin, pattern, redact};
 use jiff::Timestamp;
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::error::Result;
-use crate::{Drive, Matter, Resolved};
+use crate::{Drive, Matter, Resolved, Result};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -76,12 +75,13 @@ pub(crate) fn name_of(variant: &impl Serialize) -> String {
 }
 
 static PERSONAL: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?x)
+    pattern(
+        r"(?x)
         (?<email> [A-Za-z0-9._%+-]+ @ [A-Za-z0-9-]+ (?: \.[A-Za-z0-9-]+ )* \.[A-Za-z]{2,} )
       | (?<home> (?-u:\B) (?: /(?:home|Users)/[^/\s'`]+ | /root(?-u:\b) ) )
       | (?<card> (?-u:\b) (?: [0-9]{13,19} | [0-9]{4} (?: [\ -][0-9]{4,6} ){2,3} ) (?-u:\b) )
-      | (?<address> (?-u:\b) (?: [0-9]{1,3} (?: \.[0-9]{1,3} ){3} | [0-9A-Fa-f]{1,4} (?: :[0-9A-Fa-f]{0,4} ){2,7} ) (?-u:\b) )";
-    Regex::new(pattern).expect("a fixed pattern compiles")
+      | (?<address> (?-u:\b) (?: [0-9]{1,3} (?: \.[0-9]{1,3} ){3} | [0-9A-Fa-f]{1,4} (?: :[0-9A-Fa-f]{0,4} ){2,7} ) (?-u:\b) )",
+    )
 });
 
 /// Luhn's check digit, which tells a card from most other long numbers.

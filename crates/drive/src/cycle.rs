@@ -9,12 +9,11 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::audit::Happened;
-use crate::error::Result;
 use crate::facts::{Facts, Item, material_text};
 use crate::gate::Baseline;
 use crate::ledger::{Edit, Ledger};
 use crate::needs::{after_hours, hours_between};
-use crate::{Action, Chosen, Drive, GateState, Matter, Pending, Prospects, Stage, Work};
+use crate::{Action, Chosen, Drive, GateState, Matter, Pending, Prospects, Result, Stage, Work};
 
 /// One kind of fact moves a need at most this many times in a cycle.
 const MOST_SENSED: usize = 3;

@@ -7,10 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::audit::Happened;
 use crate::cycle::Hands;
-use crate::error::Result;
 use crate::ledger::Ledger;
 use crate::needs::{after_hours, hours_between};
-use crate::{Drive, Resolved};
+use crate::{Drive, Resolved, Result};
 
 const LONGEST_WAIT_HOURS: f64 = 24.0;
 

@@ -9,11 +9,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::audit::Happened;
-use crate::error::Result;
 use crate::facts::{Print, Watch};
 use crate::gate::Baseline;
 use crate::heartbeat::Rest;
-use crate::{Drive, INBOX_KIND, Levels, Matter, Needs, Pending, Stage, Tally};
+use crate::{Drive, INBOX_KIND, Levels, Matter, Needs, Pending, Result, Stage, Tally};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -60,7 +59,7 @@ impl Edit {
         self.record(Origin::Agent, &Announcement { text, is_timed: false });
     }
 
-    async fn commit(mut self, tx: &mut Tx, before: Vec<Pending>) -> std::result::Result<(), StoreError> {
+    async fn commit(mut self, tx: &mut Tx, before: Vec<Pending>) -> Result<(), StoreError> {
         let agent = self.drive.name().to_owned();
         for (id, question) in std::mem::take(&mut self.questions) {
             let asked = NewApproval {

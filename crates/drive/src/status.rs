@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use ingrain_agent::RequestError;
 use ingrain_store::Event;
 use ingrain_text::{Origin, preview, say};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::audit::Happened;
-use crate::error::Result;
 use crate::gate::Ending;
 use crate::needs::rounded;
-use crate::{CEILING, Drive, DriveError, EvidenceKind, Needs, Pending, Tier, tension};
+use crate::{CEILING, Drive, EvidenceKind, Needs, Pending, Result, Tier, tension};
 
 /// A year of heartbeats would be too many to plot.
 const MOST_POINTS: usize = 10_000;
@@ -97,7 +97,7 @@ impl Drive {
         });
         Ok(Status {
             needs: needs.collect(),
-            gate: self.gate_state(&ledger.pending, now),
+            gate: GateState::of(&ledger.pending, now),
             tier: self.tier,
             last_cycle: ledger.needs.cycled_at,
             resting_until: ledger.resting_until(now),
@@ -142,7 +142,7 @@ impl Drive {
                 "an impact is from 0 to 3, not {impact}",
                 "影响值须在 0 到 3 之间，不能是 {impact}"
             );
-            return Err(DriveError::Invalid(message));
+            return Err(RequestError::Invalid(message));
         }
         let reason = preview(&reason.unwrap_or_default(), 500);
         self.edit(move |edit| {
@@ -163,7 +163,7 @@ impl Drive {
 
     pub(crate) fn must_be_owner(&self, by: Origin) -> Result<()> {
         let refusal = || {
-            DriveError::OwnerOnly(say!(
+            RequestError::OwnerOnly(say!(
                 self.language(),
                 "only the owner may mark a need satisfied; bring evidence for a pending action to the gate",
                 "只有主人可以直接标记需求已满足；请为待办行动向关卡提交证据"

@@ -11,11 +11,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::audit::Happened;
-use crate::error::Result;
 use crate::facts::{Print, print};
 use crate::gate::Ending;
 use crate::needs::hours_between;
-use crate::{Drive, Pending, Stage, Tier, Work};
+use crate::{Drive, Pending, Result, Stage, Tier, Work};
 
 const FAILURES_OF_A_STUCK_JOB: usize = 3;
 const STALE_MINDSTATE_HOURS: f64 = 0.25;

@@ -2,15 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use ingrain_agent::AgentError;
 use ingrain_awareness::{NewPrediction, Predictions};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::Drive;
-use crate::error::Result;
 use crate::needs::{after_hours, hours_between};
+use crate::{Drive, Result};
 
 pub(super) const HORIZON_HOURS: f64 = 6.0;
 const LOW: f64 = 1.0;
@@ -60,8 +58,7 @@ impl Drive {
                     topic: Some("needs".to_owned()),
                     ..NewPrediction::default()
                 };
-                let id =
-                    predictions.record(&new).await.map_err(|error| AgentError::Invalid(error.to_string()))?;
+                let id = predictions.record(&new).await?;
                 forecasts.push(Forecast { need, due_at, prediction: Some(id.to_string()) });
             }
         }

@@ -3,19 +3,16 @@
 mod forecast;
 mod sections;
 
-use std::io::Write;
-
 use async_trait::async_trait;
 use ingrain_agent::{AgentError, Extension, Moment, Supplement};
 use ingrain_search::Query;
-use ingrain_store::State;
-use ingrain_text::{Origin, fill};
+use ingrain_store::{IfPresent, State, write_whole};
+use ingrain_text::{Origin, fill, redact};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
 use crate::needs::hours_between;
-use crate::{Drive, Tier};
+use crate::{Drive, Result, Tier};
 use forecast::Forecast;
 
 const FILE: &str = "MINDSTATE.md";
@@ -88,13 +85,8 @@ impl Drive {
             self.store()
                 .write(move |tx| Box::pin(async move { tx.put_state(&agent, "", &kept).await }))
                 .await?;
-            self.on_disk(move |drive| {
-                let folder = &drive.agent.settings.folder;
-                let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-                draft.write_all(ingrain_text::redact(&text).as_bytes())?;
-                Ok(draft.persist(folder.join(FILE)).map(drop)?)
-            })
-            .await?;
+            let file = self.agent.settings.folder.join(FILE);
+            self.on_disk(move |_| write_whole(&file, &redact(&text), IfPresent::ReplaceText)).await?;
             Ok(mindstate)
         };
         if self.tier >= Tier::Continuity
@@ -111,7 +103,7 @@ pub struct Continuity;
 
 #[async_trait]
 impl Extension for Continuity {
-    async fn context(&self, moment: Moment<'_>, _: &Query) -> std::result::Result<Supplement, AgentError> {
+    async fn context(&self, moment: Moment<'_>, _: &Query) -> Result<Supplement, AgentError> {
         if !moment.opens_conversation || moment.speaker != Origin::Owner {
             return Ok(Supplement::default());
         }

@@ -7,10 +7,9 @@ use jiff::Timestamp;
 
 use super::Mindstate;
 use super::forecast::HORIZON_HOURS;
-use crate::error::Result;
 use crate::facts::Exchange;
 use crate::needs::{after_hours, hours_between};
-use crate::{Drive, Levels, Route};
+use crate::{Drive, Levels, Result, Route};
 
 const SHOWN: usize = 5;
 const QUIET_HOURS: f64 = 0.5;

@@ -11,9 +11,8 @@ use ingrain_text::{Origin, fold, preview};
 use jiff::Timestamp;
 
 use super::{Facts, Matter};
-use crate::Drive;
-use crate::error::Result;
 use crate::needs::hours_between;
+use crate::{Drive, Result};
 
 const TURNS_READ: usize = 60;
 const MESSAGES_READ: usize = 240;
@@ -28,7 +27,7 @@ pub(crate) struct Exchange {
     pub ask: String,
     pub reply: String,
     pub speaker: Origin,
-    turn: String,
+    pub turn: String,
     failed_calls: Vec<String>,
     rating: Option<Rating>,
     was_corrected: bool,

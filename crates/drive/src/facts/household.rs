@@ -8,9 +8,8 @@ use ingrain_store::{Event, JobFailed, Recorded};
 use ingrain_text::{Origin, preview, say, truncate};
 
 use super::{Exchange, Facts, Matter, NOTES};
-use crate::error::Result;
 use crate::needs::hours_between;
-use crate::{Drive, Route};
+use crate::{Drive, Result, Route};
 
 const EVENTS_READ: usize = 40;
 const HOURS_BETWEEN_BACKUPS: f64 = 7.0 * 24.0;
@@ -18,6 +17,7 @@ const LOW_DISK_MIB: u64 = 1024;
 
 impl Drive {
     pub(super) async fn add_household(&self, facts: &mut Facts, exchanges: &[Exchange]) -> Result<()> {
+        self.add_skill_gaps(facts, exchanges).await?;
         self.add_background(facts).await?;
         self.add_waiting(facts).await?;
         self.add_own_files(facts).await?;
@@ -31,12 +31,18 @@ impl Drive {
         Ok(events)
     }
 
-    async fn add_background(&self, facts: &mut Facts) -> Result<()> {
-        for signal in
-            self.recent::<Signal>().await?.iter().filter(|it| it.event.class == SignalClass::SkillGap)
-        {
-            facts.add(Matter::SkillGaps, &preview(&signal.event.what, 300));
+    /// A signal only names its turns, and the request is what there is to work on.
+    async fn add_skill_gaps(&self, facts: &mut Facts, exchanges: &[Exchange]) -> Result<()> {
+        let signals = self.recent::<Signal>().await?.into_iter().map(|signal| signal.event);
+        let gaps = signals.filter(|signal| signal.class == SignalClass::SkillGap);
+        let turns: Vec<String> = gaps.flat_map(|gap| gap.turns).collect();
+        for it in exchanges.iter().filter(|it| turns.contains(&it.turn)) {
+            facts.add_as(Matter::SkillGaps, &it.turn, &it.ask, &format!("  → {}", it.reply));
         }
+        Ok(())
+    }
+
+    async fn add_background(&self, facts: &mut Facts) -> Result<()> {
         for Recorded { at, event: JobFailed { job, error }, .. } in self.recent::<JobFailed>().await? {
             let line = format!("{} {job}: {}", self.local_time(at), preview(&error, 300));
             facts.add(Matter::FailedJobs, &line);

@@ -18,8 +18,7 @@ pub(crate) use conversations::Exchange;
 pub(crate) use triggers::Watch;
 pub(crate) use workspace::{Listed, NOTES};
 
-use crate::Drive;
-use crate::error::Result;
+use crate::{Drive, Result};
 
 const MOST_ITEMS: usize = 40;
 /// Events and changed files are facts for this long.

@@ -5,13 +5,13 @@ use std::io;
 use std::path::{Component, Path};
 use std::sync::Arc;
 
+use ingrain_agent::RequestError;
 use ingrain_store::State;
 use ingrain_text::{Language, estimate_tokens, say};
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
 use crate::facts::{Listed, Print, print};
-use crate::{Drive, DriveError, EvidenceKind, Pending};
+use crate::{Drive, EvidenceKind, Pending, Result};
 
 /// A file is known by this much of its start, and by the length of the rest.
 const READ_OF_EACH: u64 = 256 * 1024;
@@ -117,11 +117,12 @@ impl Drive {
                 content,
             ))
         });
-        judged
-            .map_err(|flaw| DriveError::Refused(flaw.say(&ingrain_text::preview(path, 200), self.language())))
+        judged.map_err(|flaw| {
+            RequestError::Refused(flaw.say(&ingrain_text::preview(path, 200), self.language()))
+        })
     }
 
-    fn read_evidence(&self, named: &Path) -> std::result::Result<(Listed, Vec<u8>), Flaw> {
+    fn read_evidence(&self, named: &Path) -> Result<(Listed, Vec<u8>), Flaw> {
         let flaw = |error: io::Error| {
             if error.kind() == io::ErrorKind::NotFound { Flaw::Missing } else { Flaw::Outside }
         };

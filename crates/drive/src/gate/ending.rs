@@ -1,15 +1,15 @@
 //! How an action leaves the gate.
 
+use ingrain_agent::RequestError;
 use ingrain_intentions::{Proof, WorkItem, WorkResult};
 use ingrain_store::Event;
 use ingrain_text::{Language, Origin, preview, say};
 use serde::{Deserialize, Serialize};
 
 use super::Proven;
-use crate::error::Result;
 use crate::ledger::Edit;
 use crate::needs::rounded;
-use crate::{DriveError, EvidenceKind};
+use crate::{EvidenceKind, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -89,7 +89,8 @@ pub(crate) enum Ending {
 
 impl Edit {
     pub(crate) fn close(&mut self, id: u64, by: Origin, ending: Ending) -> Result<Resolved> {
-        let (pending, tuning) = (self.ledger.find(id)?.clone(), self.drive.tuning.clone());
+        let (pending, tuning) =
+            (self.ledger.find(id, self.drive.language())?.clone(), self.drive.tuning.clone());
         let mut item = WorkItem {
             text: pending.title.clone(),
             result: WorkResult::Done,
@@ -107,7 +108,7 @@ impl Edit {
                         "that content has already completed another action",
                         "该内容已被用作另一项行动的证据"
                     );
-                    return Err(DriveError::Refused(refusal));
+                    return Err(RequestError::Refused(refusal));
                 }
                 self.ledger.needs.satisfy(&tuning, &pending.need, pending.impact, self.now);
                 let (Proof::File(detail) | Proof::Receipt(detail)) = proof.clone();
@@ -125,7 +126,7 @@ impl Edit {
             Ending::SelfReport(words) => {
                 item.result = WorkResult::Unverified;
                 item.text = format!("{}: {}", item.text, preview(&words, 200));
-                self.ledger.find(id)?.self_report = Some(preview(&words, 500));
+                self.ledger.find(id, self.drive.language())?.self_report = Some(preview(&words, 500));
                 (None, Some(EvidenceKind::SelfReport), words)
             }
         };

@@ -1,6 +1,7 @@
 //! Checking evidence.
 
 use globset::Glob;
+use ingrain_agent::RequestError;
 use ingrain_intentions::Proof;
 use ingrain_memory::Said;
 use ingrain_model::{Message, ToolCall};
@@ -9,10 +10,9 @@ use ingrain_tools::{Scene, Toolbox};
 use serde::{Deserialize, Serialize};
 
 use crate::audit::{Happened, name_of};
-use crate::error::Result;
 use crate::facts::Print;
 use crate::ledger::subject;
-use crate::{Action, Drive, DriveError, Pending};
+use crate::{Action, Drive, Pending, Result};
 
 const MESSAGES_SEARCHED: usize = 2000;
 
@@ -65,7 +65,7 @@ impl Drive {
                 "needs.toml 中已没有行动 `{name}`"
             )
         };
-        self.tuning.actions.get(name).ok_or_else(|| DriveError::Refused(gone()))
+        self.tuning.actions.get(name).ok_or_else(|| RequestError::Refused(gone()))
     }
 
     pub(super) fn must_allow(&self, kind: EvidenceKind) -> Result<()> {
@@ -82,7 +82,7 @@ impl Drive {
             .allowed_evidence
             .contains(&kind)
             .then_some(())
-            .ok_or_else(|| DriveError::Refused(refusal()))
+            .ok_or_else(|| RequestError::Refused(refusal()))
     }
 
     /// Checks the evidence that the action calls for. `path` is the file, if that is a file.
@@ -94,7 +94,7 @@ impl Drive {
                 Proven { kind, proof: Proof::File(path), content: Some(content), learned: None }
             }
             (kind, None) if kind.is_file() => {
-                return Err(DriveError::Refused(say!(
+                return Err(RequestError::Refused(say!(
                     language,
                     "name the file that shows the work; words are no evidence",
                     "请指明能证明工作的文件；文字说明不算证据"
@@ -103,7 +103,7 @@ impl Drive {
             (EvidenceKind::ToolReceipt, _) => self.find_receipt(pending).await?,
             (EvidenceKind::Command, _) => self.run_verifier(pending).await?,
             _ => {
-                return Err(DriveError::Refused(say!(
+                return Err(RequestError::Refused(say!(
                     language,
                     "only the owner can complete this action",
                     "只有主人能完成这项行动"
@@ -126,7 +126,7 @@ impl Drive {
         }
         let wanted = self.action_of(pending)?.tool.as_deref().unwrap_or_default();
         let pattern =
-            Glob::new(wanted).map_err(|error| DriveError::Invalid(error.to_string()))?.compile_matcher();
+            Glob::new(wanted).map_err(|error| RequestError::Invalid(error.to_string()))?.compile_matcher();
         let said = self.events().after(since).newest_first().limit(MESSAGES_SEARCHED).fetch::<Said>().await?;
         let receipt = said.into_iter().find_map(|said| match said.event.message {
             Message::Tool { name, failed: false, .. } if pattern.is_match(&name) => {
@@ -149,7 +149,7 @@ impl Drive {
         };
         receipt
             .map(|words| Proven::receipt(EvidenceKind::ToolReceipt, words))
-            .ok_or_else(|| DriveError::Refused(refusal()))
+            .ok_or_else(|| RequestError::Refused(refusal()))
     }
 
     /// The command is the owner's, from needs.toml, and so is not asked about.
@@ -158,7 +158,7 @@ impl Drive {
             (self.language(), self.action_of(pending)?.verify.as_deref().unwrap_or("false"));
         let toolbox =
             Toolbox::new(self.agent.settings.access.clone(), &self.agent.persona().await?.soul.limits)
-                .map_err(|error| DriveError::Invalid(error.to_string()))?;
+                .map_err(|error| RequestError::Invalid(error.to_string()))?;
         let arguments = serde_json::json!({"command": command}).to_string();
         let call = ToolCall { id: subject(pending.id), name: "shell".to_owned(), arguments };
         let scene =
@@ -166,7 +166,7 @@ impl Drive {
         let outcome = toolbox.run(&call, &scene, 2000).await;
         if outcome.failed {
             let output = preview(&outcome.text, 300);
-            return Err(DriveError::Refused(say!(
+            return Err(RequestError::Refused(say!(
                 language,
                 "`{command}` did not succeed: {output}",
                 "`{command}` 未成功：{output}"

@@ -5,6 +5,7 @@ mod ending;
 mod evidence;
 mod resolution;
 
+use ingrain_agent::RequestError;
 use ingrain_store::ApprovalStatus;
 use ingrain_text::{Language, Origin, say};
 use jiff::Timestamp;
@@ -18,11 +19,10 @@ pub(crate) use evidence::Proven;
 pub use resolution::Resolution;
 
 use crate::audit::Happened;
-use crate::error::Result;
 use crate::facts::Print;
 use crate::ledger::Ledger;
 use crate::needs::after_hours;
-use crate::{Drive, DriveError, GateState, Mode, Work};
+use crate::{Drive, GateState, Mode, Result, Work};
 
 /// The kind of the approvals that an external action asks for.
 pub const INBOX_KIND: &str = "drive_action";
@@ -102,23 +102,30 @@ pub struct GateReport {
 }
 
 impl Ledger {
-    pub fn find(&mut self, id: u64) -> Result<&mut Pending> {
-        let unknown =
-            || DriveError::Unknown(format!("no action {id} is pending; `ingrain drive gate` lists them"));
+    pub fn find(&mut self, id: u64, language: Language) -> Result<&mut Pending> {
+        let unknown = || {
+            RequestError::Unknown(say!(
+                language,
+                "no action {id} is pending; `ingrain drive gate` lists them",
+                "没有待办的行动 {id}；可用 `ingrain drive gate` 查看"
+            ))
+        };
         self.pending.iter_mut().find(|pending| pending.id == id).ok_or_else(unknown)
     }
 }
 
-impl Drive {
-    pub(crate) fn gate_state(&self, pending: &[Pending], now: Timestamp) -> GateState {
-        if pending.iter().any(|pending| pending.blocks(now)) { GateState::Blocked } else { GateState::Clear }
+impl GateState {
+    pub(crate) fn of(pending: &[Pending], now: Timestamp) -> Self {
+        if pending.iter().any(|pending| pending.blocks(now)) { Self::Blocked } else { Self::Clear }
     }
+}
 
+impl Drive {
     pub async fn gate(&self) -> Result<GateReport> {
         let Ledger { pending, tally, .. } = self.settle().await?;
         let recent = self.events().newest_first().limit(RECENT_SHOWN).fetch::<Resolved>().await?;
         Ok(GateReport {
-            gate: self.gate_state(&pending, self.now()),
+            gate: GateState::of(&pending, self.now()),
             execution_rate: tally.execution_rate(),
             recent: recent.into_iter().map(|resolved| resolved.event).collect(),
             pending,
@@ -156,7 +163,7 @@ impl Drive {
                         edit.close(id, Origin::Agent, Ending::Failed(cause))?;
                     }
                     Some(ApprovalStatus::Allowed) => {
-                        let pending = edit.ledger.find(id)?;
+                        let pending = edit.ledger.find(id, language)?;
                         (pending.stage, pending.expires_at) = (Stage::Ready, after_hours(edit.now, hours));
                         edit.record_about(id, Origin::Owner, &Happened::Approved { id });
                     }

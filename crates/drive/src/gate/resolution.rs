@@ -1,13 +1,13 @@
 //! What the owner or an outside agent brings to the gate.
 
+use ingrain_agent::RequestError;
 use ingrain_intentions::NewIntention;
 use ingrain_text::{Origin, non_blank, preview, say};
 use serde::Deserialize;
 
 use super::{Ending, Proven};
-use crate::error::Result;
 use crate::needs::after_hours;
-use crate::{Conclusion, Drive, DriveError, EvidenceKind, Mode, Outcome, Pending, Resolved, Stage};
+use crate::{Conclusion, Drive, EvidenceKind, Mode, Outcome, Pending, Resolved, Result, Stage};
 
 #[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -27,15 +27,15 @@ pub struct Resolution {
 impl Drive {
     /// Evidence that is refused leaves the action pending.
     pub async fn resolve(&self, by: Origin, id: u64, resolution: Resolution) -> Result<Resolved> {
-        let (language, pending) = (self.language(), self.settle().await?.find(id)?.clone());
+        let (language, pending) = (self.language(), self.settle().await?.find(id, self.language())?.clone());
         let reason = resolution.reason.as_deref().and_then(non_blank).map(|reason| preview(&reason, 500));
-        let needed = || DriveError::Invalid(say!(language, "give a reason", "请说明理由"));
+        let needed = || RequestError::Invalid(say!(language, "give a reason", "请说明理由"));
         let is_held = resolution.outcome == Outcome::Deferred
             || (resolution.outcome == Outcome::Abandoned && by != Origin::Owner);
         let ending = match (resolution.outcome, resolution.evidence) {
             _ if pending.starving && is_held => {
                 let need = &pending.need;
-                return Err(DriveError::Refused(say!(
+                return Err(RequestError::Refused(say!(
                     language,
                     "`{need}` is starving, so this cannot be put off",
                     "`{need}` 已长期未被满足，不能推迟"
@@ -53,7 +53,7 @@ impl Drive {
             }
             (Outcome::Completed, _) if matches!(pending.stage, Stage::Unapproved { .. }) => {
                 let stage = pending.stage.say(language);
-                return Err(DriveError::Refused(say!(
+                return Err(RequestError::Refused(say!(
                     language,
                     "this reaches other people, and {stage}",
                     "这项行动会联系其他人，正在{stage}"
@@ -65,7 +65,7 @@ impl Drive {
             }
             (Outcome::Completed, Some(kind)) if !pending.evidence.is_met_by(kind) => {
                 let wanted = pending.evidence.name();
-                return Err(DriveError::Refused(say!(
+                return Err(RequestError::Refused(say!(
                     language,
                     "this action is completed by {wanted}",
                     "这项行动需要 {wanted} 作为证据"
@@ -91,7 +91,7 @@ impl Drive {
         match &conclusion {
             Some(conclusion) => proven.learned = Some(conclusion.checked(language)?),
             None if pending.mode == Mode::Deliberative => {
-                return Err(DriveError::Refused(say!(
+                return Err(RequestError::Refused(say!(
                     language,
                     "thinking ends in a conclusion, with its confidence and a route",
                     "思考须以结论收尾，并给出置信度和去向"

@@ -6,13 +6,14 @@ mod read;
 
 use std::collections::BTreeMap;
 
+use ingrain_agent::RequestError;
 use jiff::civil::Time;
 use serde::Deserialize;
 
 pub use action::{Action, Band, Mode, Work};
 use figure::{Amount, Odds, Percent, Points, Positive, Share, Shift, Wording};
 
-use crate::{DriveError, EvidenceKind, Matter};
+use crate::{EvidenceKind, Matter};
 
 pub const NEEDS_FILE: &str = "needs.toml";
 
@@ -206,12 +207,12 @@ impl Tuning {
     }
 
     /// A need's name, from the name in any letter case.
-    pub fn need_named(&self, typed: &str) -> Result<&str, DriveError> {
+    pub fn need_named(&self, typed: &str) -> Result<&str, RequestError> {
         let plain = |name: &str| ingrain_text::fold(name.trim()).replace([' ', '-'], "_");
         let names = || self.needs.keys().map(String::as_str);
         names().find(|name| plain(name) == plain(typed)).ok_or_else(|| {
             let (typed, known) = (ingrain_text::preview(typed, 80), names().collect::<Vec<_>>().join(", "));
-            DriveError::Unknown(format!("there is no need `{typed}`; the needs are {known}"))
+            RequestError::Unknown(format!("there is no need `{typed}`; the needs are {known}"))
         })
     }
 }

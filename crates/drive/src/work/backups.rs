@@ -5,14 +5,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use flate2::read::GzDecoder;
+use ingrain_agent::RequestError;
 use ingrain_text::say;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
 use super::Attempt;
-use crate::error::Result;
-use crate::{Drive, DriveError, Pending};
+use crate::{Drive, Pending, Result};
 
 const NAME: &str = "drive-%Y%m%d-%H%M%S.tar.gz";
 const KEPT: usize = 3;
@@ -69,7 +69,7 @@ impl Drive {
                 )
                 .await
             }
-            Err(error) => Err(DriveError::Refused(say!(
+            Err(error) => Err(RequestError::Refused(say!(
                 language,
                 "{name} is damaged ({error}); take another with `ingrain backup`",
                 "{name} 已损坏（{error}）；请用 `ingrain backup` 重新备份"

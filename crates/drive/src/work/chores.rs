@@ -7,10 +7,9 @@ use ingrain_text::{Origin, preview, redact, say};
 
 use super::{Assignment, Attempt, Product};
 use crate::audit::Happened;
-use crate::error::Result;
 use crate::facts::material_text;
 use crate::ledger::subject;
-use crate::{Drive, Pending};
+use crate::{Drive, Pending, Result};
 
 const REPORT_CHARS: usize = 20_000;
 const QUESTION_CHARS: usize = 1200;

@@ -1,6 +1,7 @@
 //! Thinking that ends in a conclusion, and a route that is carried out.
 
-use ingrain_intentions::{NewIntention, Priority, Source};
+use ingrain_agent::RequestError;
+use ingrain_intentions::{NewIntention, Priority, Schedule, Source};
 use ingrain_model::{Call, Message};
 use ingrain_search::Shelf;
 use ingrain_store::{Event, Recorded};
@@ -9,9 +10,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Assignment, Attempt, Product};
-use crate::error::Result;
 use crate::needs::after_hours;
-use crate::{Band, Drive, DriveError, Matter, Pending};
+use crate::{Band, Drive, Matter, Pending, Result};
 
 const DELIBERATION: &str = include_str!("../../prompts/deliberation.md");
 const STEPS: &str = include_str!("../../prompts/deliberation_steps.md");
@@ -52,7 +52,7 @@ impl Conclusion {
     pub(crate) fn checked(&self, language: Language) -> Result<String> {
         let is_short = self.conclusion.chars().count().max(self.next.chars().count()) <= 2000;
         if self.conclusion.trim().is_empty() || !is_short || !(0.0..=1.0).contains(&self.confidence) {
-            return Err(DriveError::Invalid(say!(
+            return Err(RequestError::Invalid(say!(
                 language,
                 "a conclusion needs from 1 to 2,000 characters, and a confidence from 0 to 1",
                 "结论须有 1 到 2000 个字符，置信度须在 0 到 1 之间"
@@ -169,13 +169,12 @@ impl Drive {
             Route::Priority => {
                 NewIntention { priority: Priority::High, ..NewIntention::new(Source::Need, &next) }
             }
-            // Its words come from material that anybody may have written.
             Route::Chain => NewIntention {
-                schedule: Some(ingrain_intentions::Schedule::Once { at: now }),
-                origin: Origin::Outside,
+                schedule: Some(Schedule::Once { at: now }),
                 ..NewIntention::new(Source::Need, &next)
             },
         };
-        Ok(self.pool.add(intention).await.map(drop)?)
+        // Its words come from material that anybody may have written.
+        self.pool.add(NewIntention { origin: Origin::Outside, ..intention }).await.map(drop)
     }
 }

@@ -8,17 +8,16 @@ mod task;
 
 use std::time::Duration;
 
-use ingrain_agent::AgentError;
+use ingrain_agent::{AgentError, RequestError};
 use ingrain_model::ModelError;
 use ingrain_text::{Origin, say};
 
 pub(crate) use deliberation::Concluded;
 pub use deliberation::{Conclusion, Route};
 
-use crate::error::Result;
 use crate::facts::Item;
 use crate::gate::Ending;
-use crate::{Action, Drive, DriveError, Matter, Mode, Pending, Resolved, Stage, Work};
+use crate::{Action, Drive, Matter, Mode, Pending, Resolved, Result, Stage, Work};
 
 const LEASE: Duration = Duration::from_secs(60);
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
@@ -56,7 +55,7 @@ impl Drive {
             by == Origin::Owner || (pending.work.is_by_code() && pending.work != Work::Distil)
         };
         if let Some(id) = id {
-            let pending = self.settle().await?.find(id)?.clone();
+            let pending = self.settle().await?.find(id, language)?.clone();
             if pending.work == Work::Outside || !is_allowed(&pending) {
                 let message = say!(
                     language,
@@ -64,20 +63,20 @@ impl Drive {
                     "请自行完成行动 {id}，并提交证据"
                 );
                 return Err(if pending.work == Work::Outside {
-                    DriveError::Refused(message)
+                    RequestError::Refused(message)
                 } else {
-                    DriveError::OwnerOnly(message)
+                    RequestError::OwnerOnly(message)
                 });
             }
             if let Stage::Unapproved { .. } = pending.stage {
-                return Err(DriveError::Refused(format!("{id}: {}", pending.stage.say(language))));
+                return Err(RequestError::Refused(format!("{id}: {}", pending.stage.say(language))));
             }
         }
         let ran = self
             .exclusively("work", self.run_pending(|it| is_allowed(it) && id.is_none_or(|id| id == it.id)))
             .await?;
         ran.ok_or_else(|| {
-            DriveError::Refused(say!(
+            RequestError::Refused(say!(
                 language,
                 "the agent is at work on these already",
                 "智能体已在处理这些行动"
@@ -106,7 +105,7 @@ impl Drive {
         for pending in &pending {
             let id = pending.id;
             let outcome = match trouble.clone().filter(|_| !pending.work.is_by_code()) {
-                Some(error) => Err(DriveError::from(AgentError::Model(error))),
+                Some(error) => Err(RequestError::from(AgentError::Model(error))),
                 None => tokio::select! {
                     outcome = self.carry_out(pending) => outcome,
                     () = self.until_stopped(id) => Ok(None),
@@ -117,7 +116,7 @@ impl Drive {
                     resolved.extend(done);
                     continue;
                 }
-                Err(DriveError::Agent(AgentError::Model(error)))
+                Err(RequestError::Agent(AgentError::Model(error)))
                     if !matches!(error, ModelError::Malformed(_) | ModelError::Overflow(_)) =>
                 {
                     if trouble.replace(error.clone()).is_none() {
@@ -155,9 +154,10 @@ impl Drive {
     async fn carry_out(&self, pending: &Pending) -> Result<Option<Resolved>> {
         let (id, action) = (pending.id, self.action_of(pending)?);
         let attempt = match pending.stage {
-            Stage::Ready => self.begin(pending, action).await?,
             // It was cut short, or its turn went on elsewhere. A turn's calls are not made twice.
-            _ if pending.work == Work::Task => self.take_up_task(pending).await?,
+            stage if stage != Stage::Ready && pending.work == Work::Task => {
+                self.take_up_task(pending).await?
+            }
             _ => self.begin(pending, action).await?,
         };
         match attempt {
@@ -179,7 +179,10 @@ impl Drive {
     }
 
     async fn enter(&self, id: u64, stage: Stage) -> Result<()> {
-        self.edit(move |edit| edit.ledger.find(id).map(|pending| pending.stage = stage)).await
+        self.edit(move |edit| {
+            edit.ledger.find(id, edit.drive.language()).map(|pending| pending.stage = stage)
+        })
+        .await
     }
 
     async fn begin(&self, pending: &Pending, action: &Action) -> Result<Attempt> {

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::io::Write;
 
 use cap_std::fs::OpenOptions;
+use ingrain_agent::RequestError;
 use ingrain_model::{Call, Finish, Message, Priority, Request};
 use ingrain_text::{fill, fold, is_han, preview, redact, say};
 
 use super::{Assignment, Attempt, Product};
-use crate::error::Result;
 use crate::facts::{NOTES, material_text};
 use crate::gate::is_substantial;
-use crate::{Drive, DriveError, Pending};
+use crate::{Drive, Pending, Result};
 
 const SYSTEM: &str = include_str!("../../prompts/system.md");
 const NOTE: &str = include_str!("../../prompts/note.md");
@@ -83,14 +83,14 @@ impl Drive {
             return Ok(Attempt::Needless);
         }
         if reply.finish != Finish::Stop || !is_substantial(note) {
-            return Err(DriveError::Refused(say!(
+            return Err(RequestError::Refused(say!(
                 language,
                 "the model's note was cut off, or empty",
                 "模型写的笔记被截断或为空"
             )));
         }
         if is_small && !material.is_empty() && !is_grounded(note, &material) {
-            return Err(DriveError::Refused(say!(
+            return Err(RequestError::Refused(say!(
                 language,
                 "the model's note strayed from its source, and was dropped",
                 "模型写的笔记偏离了原文，已丢弃"

@@ -1,14 +1,13 @@
 //! Work that needs the agent's tools.
 
-use ingrain_agent::{Outcome, TurnRecord};
+use ingrain_agent::{Outcome, RequestError, TurnRecord};
 use ingrain_intentions::{Errand, Proof, carry_out, proofs_of};
 use ingrain_text::fill;
 use tokio_util::sync::CancellationToken;
 
 use super::notes::declines;
 use super::{Assignment, Attempt, Product};
-use crate::error::Result;
-use crate::{Drive, DriveError, Pending, Stage};
+use crate::{Drive, Pending, Result, Stage};
 
 const TASK: &str = include_str!("../../prompts/task.md");
 const PROOF_FILE: &str = include_str!("../../prompts/proof_file.md");
@@ -60,7 +59,7 @@ impl Drive {
         match outcome {
             Outcome::Waiting { approval } => return Ok(Attempt::Waiting { approval }),
             Outcome::Incomplete { cause } | Outcome::Failed { cause } => {
-                return Err(DriveError::Refused(cause));
+                return Err(RequestError::Refused(cause));
             }
             Outcome::Completed | Outcome::HandedBack | Outcome::Cancelled => {}
         }

@@ -1,7 +1,9 @@
 use ingrain_drive::Satisfy;
+use ingrain_evolve::{Signal, SignalClass};
 use ingrain_intentions::NewIntention;
 use ingrain_scripted::{Answer, Database};
 use ingrain_service::Caller;
+use ingrain_store::Entry;
 use ingrain_text::Origin;
 use serde_json::json;
 
@@ -137,4 +139,21 @@ async fn thinking_recalls_earlier_conclusions_and_a_reframed_question_comes_back
     assert_eq!(done, ["clay", "settle"]);
     assert!(world.last_prompt().contains("- Do clay: The clay supplier matters more"));
     assert!(world.read("workspace/drive/2030-03-04-1-clay.md").contains("matters more (60% sure)"));
+}
+
+#[tokio::test]
+async fn a_skill_gap_brings_the_request_that_could_not_be_served() {
+    let world = World::new(&only(&[("skill", "when = 'skill_gaps'\nwork = 'outside'")])).await;
+    world.chat(ingrain_text::Origin::Owner, "one", "Convert the glaze recipes to grams").await;
+    let store = world.service.store();
+    let turn = store.events().fetch::<ingrain_agent::TurnRecord>().await.unwrap().remove(0).subject;
+    let gap = Signal {
+        class: SignalClass::SkillGap,
+        what: "the request could not be served".into(),
+        turns: Vec::from_iter(turn),
+        is_critical: false,
+    };
+    store.append(vec![Entry::new("main", ingrain_text::Origin::Agent, &gap)]).await.unwrap();
+    let report = world.drive().await.cycle(Some(1)).await.unwrap();
+    assert!(report.actions[0].material.contains("glaze recipes"));
 }

@@ -186,5 +186,6 @@ async fn each_route_of_a_conclusion_is_carried_out() {
         ["priority", "task"]
     ]);
     assert_eq!(json!(kinds), expected);
+    assert!(intentions.iter().all(|it| it.what.origin == ingrain_text::Origin::Outside));
     assert_eq!(world.drive().await.needs().await.unwrap().flagged.as_deref(), Some("work"));
 }

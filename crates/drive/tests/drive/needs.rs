@@ -81,9 +81,25 @@ fn over_90_days_no_need_starves_and_none_takes_over() {
                     "{preset} {name}: {}",
                     course.mean
                 );
-                assert!(share < 0.4, "{preset} {name}: {share}");
+                // Understanding decays fastest and nothing else feeds it, which comes to about a third.
+                assert!(share < 0.35, "{preset} {name}: {share}");
             }
         }
+    }
+}
+
+#[test]
+fn needs_that_decay_alike_take_equal_turns_whatever_their_importance() {
+    let mut tuning = Tuning::parse("").unwrap();
+    let decay_hours = tuning.needs["closure"].decay_hours;
+    for need in tuning.needs.values_mut() {
+        need.decay_hours = decay_hours;
+        need.effects.clear();
+    }
+    let run = simulate(&tuning, needs_at(&tuning, 2.0), &TimeZone::UTC, morning(), 90, 1);
+    for (name, course) in &run.needs {
+        let share = f64::from(course.actions) / f64::from(run.actions);
+        assert!((0.085..0.115).contains(&share), "{name}: {share}");
     }
 }
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use ingrain_agent::Extension;
-use ingrain_drive::{Continuity, Drive, DriveError, Tier, redact_personal};
+use ingrain_agent::{Extension, RequestError};
+use ingrain_drive::{Continuity, Drive, Tier, redact_personal};
 use ingrain_identity::AgentName;
 use ingrain_store::Decision;
 use ingrain_text::say;
@@ -30,7 +30,7 @@ impl Duty {
         (Self::Watchdog, Tier::Watchdog, 15, 15),
     ];
 
-    async fn run(self, drive: &Drive) -> Result<(), DriveError> {
+    async fn run(self, drive: &Drive) -> Result<(), RequestError> {
         match self {
             Self::Heartbeat => drive.heartbeat().await.map(drop),
             Self::Mindstate => drive.mindstate().await.map(drop),

@@ -5,13 +5,13 @@ mod import;
 mod wording;
 
 use ingrain_drive::{
-    CycleReport, Drive, DriveError, GateReport, Levels, Resolution, Resolved, Satisfied, Satisfy, Status,
+    CycleReport, Drive, GateReport, Levels, Resolution, Resolved, Satisfied, Satisfy, Status,
 };
 use jiff::Timestamp;
 
 pub use import::NeedsImported;
 
-use crate::{Caller, ErrorKind, Service, ServiceError};
+use crate::{Caller, Service, ServiceError};
 
 impl Service {
     pub async fn drive(&self, agent: &str) -> Result<Drive, ServiceError> {
@@ -67,19 +67,5 @@ impl Service {
         id: Option<u64>,
     ) -> Result<Vec<Resolved>, ServiceError> {
         Ok(self.drive(agent).await?.run(caller.origin(), id).await?)
-    }
-}
-
-impl From<DriveError> for ServiceError {
-    fn from(error: DriveError) -> Self {
-        match error {
-            DriveError::Invalid(message) => Self::new(ErrorKind::Invalid, message),
-            DriveError::Unknown(message) => Self::new(ErrorKind::NotFound, message),
-            DriveError::OwnerOnly(message) => Self::new(ErrorKind::Forbidden, message),
-            DriveError::Refused(message) => Self::new(ErrorKind::Conflict, message),
-            DriveError::Io(_) => Self::new(ErrorKind::Setup, error),
-            DriveError::Intention(error) => error.into(),
-            DriveError::Agent(error) => error.into(),
-        }
     }
 }
