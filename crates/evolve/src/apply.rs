@@ -137,10 +137,7 @@ impl Evolution {
         });
         let (stage, reason) = match (self.staleness(proposal).await?, contradicted) {
             (Some(reason), _) => (Stage::Stale, reason),
-            (None, Some((rule, _))) => (
-                Stage::Dropped,
-                say!(self.language(), "it contradicts your rule {}", "它与你的规则 {} 冲突", rule.id),
-            ),
+            (None, Some((rule, _))) => (Stage::Dropped, self.why_contradicting(&rule.id)),
             (None, None) => return Ok(false),
         };
         self.end(proposal, stage, &reason, Vec::new()).await.map(|()| true)

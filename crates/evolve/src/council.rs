@@ -50,10 +50,11 @@ struct Chaired {
     dissent: String,
 }
 
-impl Proposal {
+impl Evolution {
     /// The problem, the diff and the trial, for a model to read.
-    pub(crate) fn dossier(&self, chars: usize) -> String {
-        let trial = self.trial().cloned().unwrap_or_default();
+    pub(crate) async fn dossier(&self, proposal: &Proposal) -> Result<String> {
+        let chars = if self.light_model().await?.is_small { 800 } else { 8000 };
+        let trial = proposal.trial().cloned().unwrap_or_default();
         let telling =
             trial.pairs.iter().filter(|pair| pair.succeeded.is_some_and(|(without, with)| without != with));
         let pairs = telling
@@ -66,21 +67,19 @@ impl Proposal {
             trial.tally.losses,
             pairs.collect::<String>()
         );
-        let diff = self.diff();
-        fill(
+        let diff = proposal.diff();
+        Ok(fill(
             include_str!("../prompts/dossier.md"),
             &[
-                ("problem", &preview(&self.idea.problem, 400)),
+                ("problem", &preview(&proposal.idea.problem, 400)),
                 ("diff", truncate(&diff, chars)),
                 ("trial", &result),
             ],
-        )
+        ))
     }
-}
 
-impl Evolution {
     pub(crate) async fn debate(&self, proposal: &Proposal) -> Result<Debate> {
-        let dossier = proposal.dossier(if self.light_model().await?.is_small { 800 } else { 8000 });
+        let dossier = self.dossier(proposal).await?;
         let mut opinions = Vec::new();
         for (adviser, concern) in ADVISERS {
             let opening = self

@@ -13,7 +13,6 @@ use serde::de::DeserializeOwned;
 
 pub(crate) const DAY: SignedDuration = SignedDuration::from_hours(24);
 const LEASE: Duration = Duration::from_secs(30);
-const WAIT_FOR_HOLDER: Duration = Duration::from_millis(100);
 /// A background round leaves the rest of its work to the next once it has spent this.
 const ROUND_TOKENS: u64 = 70_000;
 
@@ -70,14 +69,7 @@ impl Evolution {
     }
 
     pub(crate) async fn holding<T>(&self, lease: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let (name, holder) =
-            (format!("{lease}/{}", self.agent.name), format!("process {}", std::process::id()));
-        loop {
-            if let Some(lease) = self.store().lease(&name, &holder, LEASE).await? {
-                return lease.hold(work).await?;
-            }
-            tokio::time::sleep(WAIT_FOR_HOLDER).await;
-        }
+        self.store().wait_for_lease(&format!("{lease}/{}", self.agent.name), LEASE).await?.hold(work).await?
     }
 
     pub(crate) fn store(&self) -> &Store {

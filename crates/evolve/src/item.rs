@@ -4,7 +4,7 @@
 use ingrain_checks::{Check, Reply};
 use ingrain_rules::{Category, Example, Rule, RuleSet};
 use ingrain_store::Snapshot;
-use ingrain_text::{Language, non_blank, parse_yaml, preview, say};
+use ingrain_text::{Language, fill, non_blank, parse_yaml, preview, say};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -38,6 +38,11 @@ pub(crate) struct Item {
 }
 
 impl Item {
+    /// `prompt`, with the description of an item's fields in its place.
+    pub fn described_in(prompt: &str) -> String {
+        fill(prompt, &[("item", include_str!("../prompts/item.md"))])
+    }
+
     /// In the language that the model wrote it in, which is the owner's.
     pub fn summary(&self) -> String {
         let (rules, text) = (self.rules.join(", "), preview(&self.text, 120));

@@ -17,6 +17,7 @@ mod observer;
 mod owner;
 mod probation;
 mod proposal;
+mod proposing;
 mod revert;
 mod revision;
 mod round;

@@ -1,7 +1,7 @@
 //! The deep observation: a report by the model on everything since the last one.
 
 use ingrain_store::Event;
-use ingrain_text::{Origin, preview};
+use ingrain_text::{Origin, preview, say};
 use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -37,6 +37,7 @@ impl Evolution {
     pub async fn observation(&self) -> Result<Option<ingrain_store::Recorded<Observation>>> {
         self.latest().await
     }
+
     /// The coming night if there is anything new. A machine that sleeps at night has its report by day.
     pub(crate) async fn next_observation(&self, lived: &[Lived]) -> Result<Option<Timestamp>> {
         let last = self.latest::<Observation>().await?.map(|last| last.at);
@@ -67,8 +68,10 @@ impl Evolution {
 
         let count = |wanted| new.iter().filter(|turn| turn.succeeded() == wanted).count();
         let tokens = new.iter().map(|turn| turn.record.usage.total()).sum::<u64>() / new.len() as u64;
-        let figures = format!(
+        let figures = say!(
+            self.language(),
             "{} turns: {} succeeded, {} failed; {tokens} tokens each",
+            "{} 轮对话：{} 轮成功，{} 轮失败；平均每轮 {tokens} 个 token",
             new.len(),
             count(Some(true)),
             count(Some(false))

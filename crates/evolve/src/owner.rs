@@ -1,7 +1,7 @@
 //! The owner's part: approve, reject or discuss.
 
 use ingrain_store::{ApprovalStatus, Decision, StoreError};
-use ingrain_text::{Language, fill, redact, say};
+use ingrain_text::{Language, redact, say};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -105,9 +105,8 @@ impl Evolution {
         };
         let words = redact(words).into_owned();
         let earlier: String = proposal.steps.iter().map(said).collect();
-        let case = format!("{}{earlier}\n\nOwner: {words}", proposal.dossier(8000));
-        let system =
-            fill(include_str!("../prompts/discuss.md"), &[("item", include_str!("../prompts/item.md"))]);
+        let case = format!("{}{earlier}\n\nOwner: {words}", self.dossier(&proposal).await?);
+        let system = Item::described_in(include_str!("../prompts/discuss.md"));
         let Some(Response { answer, revised }) = self.ask("discussion", &system, case).await? else {
             return Err(EvolveError::Refused(say!(
                 language,

@@ -1,6 +1,5 @@
 //! A council that rules "revise" gets one revision, which is tried on turns that the first was not.
 
-use ingrain_text::fill;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -47,15 +46,13 @@ impl Evolution {
 
     async fn revision_of(&self, proposal: &Proposal) -> Result<Option<Item>> {
         let Some(debate) = proposal.debate() else { return Ok(None) };
-        let chars = if self.light_model().await?.is_small { 800 } else { 8000 };
         let case = format!(
             "{}\n\nThe chair: {}\nThe dissent: {}",
-            proposal.dossier(chars),
+            self.dossier(proposal).await?,
             debate.reason,
             debate.dissent
         );
-        let system =
-            fill(include_str!("../prompts/revise.md"), &[("item", include_str!("../prompts/item.md"))]);
+        let system = Item::described_in(include_str!("../prompts/revise.md"));
         let revision: Option<Revision> = self.ask("reflection", &system, case).await?;
         Ok(revision.and_then(|revision| revision.revised.into_iter().next()))
     }

@@ -127,15 +127,26 @@ impl Evolution {
             let is_held = samples.len() >= HABIT_REPLAYS
                 && samples.iter().rev().take(HABIT_REPLAYS).all(|sample| sample.checks_suffice);
             let is_ripe = |gene: &Gene| !gene.is_habit && gene.successes_in_a_row >= HABIT_SUCCESSES;
-            let moved = |to, reason| Some(self.agent.rules.status_entry(&rule.id, to, Origin::Agent, reason));
+            let moved = |to, english: &str, chinese: &str| {
+                Some(self.agent.rules.status_entry(
+                    &rule.id,
+                    to,
+                    Origin::Agent,
+                    self.language().pick(english, chinese),
+                ))
+            };
             let entry = match status {
                 Status::PendingVerification | Status::Active if is_shown_better => {
-                    moved(Status::Verified, "replays without it broke it")
+                    moved(Status::Verified, "replays without it broke it", "去掉它重放时，回复违反了它")
                 }
                 Status::PendingVerification
                     if !is_watched && now.duration_since(changed_at) >= Level::NARROW.probation() =>
                 {
-                    moved(Status::Active, "its probation ended without enough evidence")
+                    moved(
+                        Status::Active,
+                        "its probation ended without enough evidence",
+                        "观察期结束，证据不足",
+                    )
                 }
                 Status::Internalized
                     if rule.managed && is_held && genes.get(&rule.id).is_some_and(is_ripe) =>
@@ -168,12 +179,21 @@ impl Evolution {
         if !passes(rule, &replayed.reply) {
             self.agent
                 .rules
-                .record(&rule.id, Fired::Fail, Source::Replay { turn: None }, "it failed on its own example")
+                .record(
+                    &rule.id,
+                    Fired::Fail,
+                    Source::Replay { turn: None },
+                    self.language().pick("it failed on its own example", "在它自己的示例上未能通过"),
+                )
                 .await?;
         } else {
             // Passing its own example is no use of the rule, so only the time of its last verification moves.
-            let entry =
-                self.agent.rules.status_entry(&rule.id, status, Origin::Agent, "it held on its own example");
+            let entry = self.agent.rules.status_entry(
+                &rule.id,
+                status,
+                Origin::Agent,
+                self.language().pick("it held on its own example", "在它自己的示例上通过"),
+            );
             self.store().append(vec![entry]).await?;
         }
         Ok(true)
@@ -199,7 +219,10 @@ impl Evolution {
         if failed().next().is_none() {
             let fired = if sample.was_needed { Fired::Success } else { Fired::Unused };
             let source = Source::Replay { turn: Some(turn.turn.clone()) };
-            self.agent.rules.record(&rule.id, fired, source, "replayed without it").await?;
+            self.agent
+                .rules
+                .record(&rule.id, fired, source, self.language().pick("replayed without it", "去掉它后重放"))
+                .await?;
         }
         Ok(Some(sample))
     }
