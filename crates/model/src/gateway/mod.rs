@@ -16,7 +16,9 @@ pub use retries::Retries;
 use retries::{Attempts, RetryingEmbedder};
 use tokio::time::Instant;
 
-use crate::{Delta, DeltaSink, Embedder, ModelError, ModelInfo, Priority, Provider, Reply, Request};
+use crate::{
+    Delta, DeltaSink, Embedder, ModelError, ModelInfo, Priority, Provider, Reply, Request, complain,
+};
 
 #[derive(Clone)]
 pub struct Gateway {
@@ -95,13 +97,17 @@ impl Gateway {
                 async { self.persist(call, &self.names.look_up(fallback)?, request, deltas, allowed).await };
             match outcome.await {
                 Ok(mut reply) => {
-                    reply.warnings.push(format!(
-                        "{} is unavailable, so the fallback {} answered. If this lasts, run `ingrain doctor`.",
+                    reply.warnings.push(complain!("{} is unavailable, so the fallback {} answered. If this lasts, run `ingrain doctor`.", "{} 不可用，改由备用模型 {} 回答。如果一直如此，请运行 `ingrain doctor`。",
                         chosen.canonical, reply.model
                     ));
                     return Ok(reply);
                 }
-                Err(error) => message = format!("{message} A fallback failed too: {error}"),
+                Err(error) => {
+                    message = complain!(
+                        "{message} A fallback failed too: {error}",
+                        "{message}备用模型也失败了：{error}"
+                    )
+                }
             }
         }
         Err(ModelError::Unavailable { message, status, retry_after })

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use ingrain_text::{nearest, preview};
 
-use crate::{ModelError, Provider};
+use crate::{ModelError, Provider, complain};
 
 /// What the names of models mean.
 pub(super) struct Names {
@@ -26,12 +26,13 @@ impl Names {
         };
         match self.providers.get(provider) {
             Some(provider) => Ok(Named { canonical, provider: provider.as_ref(), model }),
-            None => Err(ModelError::Setup(format!(
-                "The model `{}` names the unknown provider `{provider}`.{} Providers are the \
+            None => Err(ModelError::Setup(complain!(
+                "The model `{}` names the unknown provider `{}`.{} Providers are the \
                  [providers.NAME] tables of config.toml.",
+                "模型 `{}` 所属的服务 `{}` 不存在。{}每个服务都是 config.toml 中的一张 [providers.NAME] 表。",
                 preview(canonical, 200),
+                preview(provider, 200),
                 suggestion(provider, self.providers.keys()),
-                provider = preview(provider, 200),
             ))),
         }
     }
@@ -44,16 +45,18 @@ impl Names {
                 _ => return Ok(current),
             }
         }
-        Err(ModelError::Setup(format!(
-            "The alias `{name}` leads round in a circle. Point it at a provider/model in config.toml."
+        Err(ModelError::Setup(complain!(
+            "The alias `{name}` leads round in a circle. Point it at a provider/model in config.toml.",
+            "别名 `{name}` 形成了循环。请在 config.toml 中让它指向某个 provider/model。"
         )))
     }
 
     fn unknown_model(&self, name: &str) -> ModelError {
         let providers: Vec<_> = self.providers.keys().map(String::as_str).collect();
-        ModelError::Setup(format!(
+        ModelError::Setup(complain!(
             "Unknown model `{}`.{} Write provider/model (the providers are: {}), or add the name to \
              [aliases] in config.toml.",
+            "没有模型 `{}`。{}请写成 provider/model（现有的服务：{}），或把这个名称加入 config.toml 的 [aliases]。",
             preview(name, 200),
             suggestion(name, self.aliases.keys()),
             providers.join(", "),
@@ -63,6 +66,6 @@ impl Names {
 
 fn suggestion<'a>(typed: &str, known: impl Iterator<Item = &'a String>) -> String {
     nearest(typed, known.map(String::as_str))
-        .map(|name| format!(" Did you mean `{name}`?"))
+        .map(|name| complain!(" Did you mean `{name}`?", "是不是 `{name}`？"))
         .unwrap_or_default()
 }

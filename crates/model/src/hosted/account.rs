@@ -12,7 +12,7 @@ use reqwest::Url;
 
 use super::failure::Failure;
 use super::{ProviderKind, ProviderSettings};
-use crate::ModelError;
+use crate::{ModelError, complain};
 
 const DEFAULT_TIMEOUT_SECONDS: f64 = 180.0;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -40,7 +40,9 @@ impl Account {
 
     pub fn connection(&self) -> Result<&Connection, ModelError> {
         let connect = || {
-            self.connect().map_err(|fault| ModelError::Setup(format!("The provider `{}` {fault}", self.name)))
+            self.connect().map_err(|fault| {
+                ModelError::Setup(complain!("The provider `{}` {fault}", "模型服务 `{}` {fault}", self.name))
+            })
         };
         self.connection.get_or_init(connect).as_ref().map_err(Clone::clone)
     }
@@ -67,18 +69,32 @@ impl Account {
         if self.key.is_none()
             && let Some(variable) = self.key_variable()
         {
-            return Err(format!("has no key. Set {variable} in the environment or in secrets.env."));
+            return Err(complain!(
+                "has no key. Set {variable} in the environment or in secrets.env.",
+                "没有密钥。请在环境变量或 secrets.env 中设置 {variable}。"
+            ));
         }
         if self.key.as_ref().is_some_and(|key| !key.chars().all(|c| c == ' ' || c.is_ascii_graphic())) {
-            return Err("has a key with characters that no key holds. Copy it again into secrets.env.".into());
+            return Err(complain!(
+                "has a key with characters that no key holds. Copy it again into secrets.env.",
+                "的密钥含有不该有的字符。请重新复制到 secrets.env。"
+            ));
         }
         let timeout = Duration::try_from_secs_f64(self.settings.timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS));
         let timeout = timeout.ok().filter(|timeout| !timeout.is_zero());
-        let timeout = timeout.ok_or("needs a `timeout` of more than 0 seconds in config.toml.")?;
-        let base = base_url(&self.settings)
-            .ok_or("needs a `base_url` in config.toml, such as \"http://127.0.0.1:8080/v1\".")?;
+        let timeout = timeout.ok_or(complain!(
+            "needs a `timeout` of more than 0 seconds in config.toml.",
+            "在 config.toml 中的 `timeout` 必须大于 0 秒。"
+        ))?;
+        let base = base_url(&self.settings).ok_or(complain!(
+            "needs a `base_url` in config.toml, such as \"http://127.0.0.1:8080/v1\".",
+            "需要在 config.toml 中设置 `base_url`，例如 \"http://127.0.0.1:8080/v1\"。"
+        ))?;
         let http = http_client(&base).map_err(|error| {
-            format!("cannot be reached over TLS ({error}). Install the system's CA certificates.")
+            complain!(
+                "cannot be reached over TLS ({error}). Install the system's CA certificates.",
+                "无法通过 TLS 连接（{error}）。请安装系统的 CA 证书。"
+            )
         })?;
         let client = genai::Client::builder().with_reqwest(http).build();
         let client = client.map_err(|error| format!("has no client: {error}"))?;

@@ -9,7 +9,7 @@ use super::ask::Asking;
 use super::failure::Failure;
 use super::quirks::Quirks;
 use super::read::{self, Draft};
-use crate::{ChatModel, DeltaSink, ModelError, ModelInfo, Reply, Request};
+use crate::{ChatModel, DeltaSink, ModelError, ModelInfo, Reply, Request, complain};
 
 /// A count below this is a server's placeholder, not a window.
 const SMALLEST_WINDOW: u64 = 1000;
@@ -52,9 +52,8 @@ impl HostedModel {
     fn cut_prompt_warning(&self, request: &Request, read: u64) -> Option<String> {
         let suspect = self.account.settings.kind == ProviderKind::OpenAiCompatible && read >= SMALLEST_WINDOW;
         (suspect && read < request.estimated_tokens() as u64 / 2).then(|| {
-            format!(
-                "{} read less than half of the prompt, so its server seems to cut long ones. Widen the server's \
-                 window (for Ollama, OLLAMA_CONTEXT_LENGTH) and set `context` of [providers.{}] to match.",
+            complain!("{} read less than half of the prompt, so its server seems to cut long ones. Widen the server's \
+                 window (for Ollama, OLLAMA_CONTEXT_LENGTH) and set `context` of [providers.{}] to match.", "{} 读取的提示词不足一半，服务端似乎截断了长提示词。请调大服务端的窗口（Ollama 用 OLLAMA_CONTEXT_LENGTH），并把 [providers.{}] 的 `context` 设为相同的值。",
                 self.name, self.account.name
             )
         })

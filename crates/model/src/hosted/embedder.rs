@@ -6,7 +6,7 @@ use genai::adapter::AdapterKind;
 use super::ProviderKind;
 use super::account::{Account, Connection};
 use super::failure::Failure;
-use crate::{Embedder, ModelError};
+use crate::{Embedder, ModelError, complain};
 
 pub struct HostedEmbedder {
     account: Arc<Account>,
@@ -23,9 +23,10 @@ impl HostedEmbedder {
             ProviderKind::OpenAiCompatible | ProviderKind::OpenAi => AdapterKind::OpenAI,
             ProviderKind::Gemini => AdapterKind::Gemini,
             ProviderKind::Anthropic => {
-                return Err(ModelError::Setup(format!(
+                return Err(ModelError::Setup(complain!(
                     "{name} cannot embed: Anthropic has no embedding models. Set `embeddings` in config.toml \
-                     to another provider's model, or to \"local/default\"."
+                     to another provider's model, or to \"local/default\".",
+                    "{name} 无法生成向量：Anthropic 没有向量模型。请把 config.toml 的 `embeddings` 设为其他服务的模型，或 \"local/default\"。"
                 )));
             }
         };

@@ -9,7 +9,7 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use super::account::Account;
-use crate::ModelError;
+use crate::{ModelError, complain};
 
 /// No code is common to providers, so overflow is known by its wording.
 const OVERFLOW: [&str; 16] = [
@@ -81,20 +81,23 @@ impl Failure {
     }
 
     pub fn explain(self, account: &Account, model: &str) -> ModelError {
-        let table = format!("[providers.{}] in config.toml", account.name);
+        let table = complain!("[providers.{}] in config.toml", "config.toml 的 [providers.{}]", account.name);
         let unavailable = |message| ModelError::Unavailable { message, status: None, retry_after: None };
         match self {
             Self::Rejected(rejection) => rejection.explain(account, model, &table),
-            Self::Broken(cause) => unavailable(format!(
+            Self::Broken(cause) => unavailable(complain!(
                 "{model} gave no whole reply ({}). Check that {} is up and within reach.",
+                "{model} 没有给出完整的回复（{}）。请检查 {} 是否在运行、能否连通。",
                 preview(&account.without_key(&cause), 300),
                 account.origin()
             )),
-            Self::Foreign => ModelError::Setup(format!(
-                "{model} answered with something other than JSON. Check `base_url` of {table}; it often ends in /v1."
+            Self::Foreign => ModelError::Setup(complain!(
+                "{model} answered with something other than JSON. Check `base_url` of {table}; it often ends in /v1.",
+                "{model} 返回的不是 JSON。请检查 {table} 中的 `base_url`，它通常以 /v1 结尾。"
             )),
-            Self::Silent(timeout) => unavailable(format!(
-                "{model} sent nothing for {timeout:?}. If it is only slow, raise `timeout` of {table}."
+            Self::Silent(timeout) => unavailable(complain!(
+                "{model} sent nothing for {timeout:?}. If it is only slow, raise `timeout` of {table}.",
+                "{model} 在 {timeout:?} 内没有任何回应。如果只是慢，请调大 {table} 中的 `timeout`。"
             )),
         }
     }
@@ -129,28 +132,47 @@ impl Rejection {
         // An error in mid-reply has no status of its own: the provider behind the server failed.
         let status = self.status.unwrap_or(502);
         if status == 402 || self.says(&NO_CREDIT) && self.retry_after.is_none() || self.says(&["perday"]) {
-            let message =
-                format!("{model} has no credit or quota left ({said}). Top up, or choose another model.");
+            let message = complain!(
+                "{model} has no credit or quota left ({said}). Top up, or choose another model.",
+                "{model} 的余额或额度已用完（{said}）。请充值，或换一个模型。"
+            );
             ModelError::Refused { message, status }
         } else if status == 413 || status != 429 && self.says(&OVERFLOW) {
-            ModelError::Overflow(format!(
-                "The prompt does not fit {model} ({said}). If this recurs, lower `context` of {table}."
+            ModelError::Overflow(complain!(
+                "The prompt does not fit {model} ({said}). If this recurs, lower `context` of {table}.",
+                "提示词超出了 {model} 的窗口（{said}）。如果反复出现，请调小 {table} 中的 `context`。"
             ))
         } else if self.should_retry.unwrap_or(matches!(status, 408 | 409 | 429 | 500..)) {
-            let message = format!("{model} is unavailable ({said}). Try again later.");
+            let message = complain!(
+                "{model} is unavailable ({said}). Try again later.",
+                "{model} 暂时不可用（{said}）。请稍后再试。"
+            );
             ModelError::Unavailable { message, status: self.status, retry_after: self.retry_after }
         } else if matches!(status, 401 | 403) || self.says(&["api key not valid"]) {
             let cure = match account.key_variable() {
-                Some(variable) => format!("Check {variable} in the environment or in secrets.env."),
-                None => format!("Name the variable that holds its key as `api_key_env` of {table}."),
+                Some(variable) => complain!(
+                    "Check {variable} in the environment or in secrets.env.",
+                    "请检查环境变量或 secrets.env 中的 {variable}。"
+                ),
+                None => complain!(
+                    "Name the variable that holds its key as `api_key_env` of {table}.",
+                    "请在 {table} 中用 `api_key_env` 指明存放密钥的变量。"
+                ),
             };
-            ModelError::Setup(format!("{model} denied access ({said}). {cure}"))
+            ModelError::Setup(complain!(
+                "{model} denied access ({said}). {cure}",
+                "{model} 拒绝访问（{said}）。{cure}"
+            ))
         } else if matches!(status, 300..400 | 404 | 405) {
-            ModelError::Setup(format!(
-                "{model} was not found ({said}). Check its name, and `base_url` of {table}."
+            ModelError::Setup(complain!(
+                "{model} was not found ({said}). Check its name, and `base_url` of {table}; that often ends in /v1.",
+                "找不到 {model}（{said}）。请检查模型名称，以及 {table} 中的 `base_url`，它通常以 /v1 结尾。"
             ))
         } else {
-            ModelError::Refused { message: format!("{model} refused the request ({said})."), status }
+            ModelError::Refused {
+                message: complain!("{model} refused the request ({said}).", "{model} 拒绝了请求（{said}）。"),
+                status,
+            }
         }
     }
 }
