@@ -7,6 +7,7 @@ use std::time::Duration;
 use ingrain_agent::{Agent, AgentSettings, TurnRecord};
 use ingrain_identity::{AgentName, starter_soul};
 use ingrain_memory::Said;
+use ingrain_model::complain;
 use ingrain_rules::Tier;
 use ingrain_text::{nearest, preview};
 use ingrain_tools::{Access, Search};
@@ -91,8 +92,9 @@ impl Service {
         let names = self.agent_names().await.unwrap_or_default();
         let nearest = nearest(name, names.iter().map(String::as_str)).unwrap_or(DEFAULT_AGENT);
         let name = preview(name, 80);
-        let message = format!(
-            "there is no agent `{name}`; the nearest is `{nearest}`, and `ingrain agents new NAME` makes one"
+        let message = complain!(
+            "there is no agent `{name}`; the nearest is `{nearest}`, and `ingrain agents new NAME` makes one",
+            "没有智能体 `{name}`；最接近的是 `{nearest}`，也可用 `ingrain agents new NAME` 新建"
         );
         ServiceError::new(ErrorKind::NotFound, message)
     }
@@ -175,7 +177,7 @@ impl Service {
         if let Some(known) = self.agent_names().await?.into_iter().find(is_same) {
             return Err(ServiceError::new(
                 ErrorKind::Conflict,
-                format!("there is already an agent `{known}`"),
+                complain!("there is already an agent `{known}`", "智能体 `{known}` 已存在"),
             ));
         }
         model.map(|model| self.0.foundation.gateway.resolve(model)).transpose()?;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::os::unix::fs::PermissionsExt;
 use std::time::{Duration, Instant};
 
+use futures::future::join_all;
 use ingrain_model::{Call, Message, Request};
 use ingrain_store::JobFailed;
 use ingrain_text::say;
@@ -12,7 +13,7 @@ use jiff::SignedDuration;
 use serde::Serialize;
 
 use crate::bots::BotState;
-use crate::{DEFAULT_AGENT, Service, ServiceError};
+use crate::{AgentSummary, DEFAULT_AGENT, Service, ServiceError};
 
 const MODEL_PATIENCE: Duration = Duration::from_secs(30);
 
@@ -39,27 +40,7 @@ fn finding(health: Health, subject: impl ToString, detail: impl ToString) -> Fin
 impl Service {
     /// Sends one tiny request to each hosted model in use, and downloads nothing.
     pub async fn doctor(&self) -> Result<Vec<Finding>, ServiceError> {
-        let sandbox = sandbox_status();
-        let mut findings = vec![
-            finding(Health::Ok, "home", self.home().path().display()),
-            finding(Health::Ok, "database", self.store().location()),
-            finding(
-                if sandbox.is_full() { Health::Ok } else { Health::Warning },
-                "sandbox",
-                sandbox.describe(self.language()),
-            ),
-        ];
-        for file in [self.home().token_file(), self.home().secrets_file()] {
-            if file.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o077 != 0) {
-                let file = file.display();
-                let detail = say!(
-                    self.language(),
-                    "others may read it; run `chmod 600 {file}`",
-                    "其他用户可以读取；请运行 `chmod 600 {file}`"
-                );
-                findings.push(finding(Health::Warning, &file, detail));
-            }
-        }
+        let mut findings = self.examine_home();
         let config = self.config();
         let mut models: BTreeSet<String> =
             config.fallback.iter().chain(&config.light_model).cloned().collect();
@@ -74,11 +55,39 @@ impl Service {
                 "config.toml names it, but it does not exist",
                 "config.toml 提到了它，但它并不存在"
             );
-            findings.push(finding(Health::Warning, format!("agent {name}"), detail));
+            findings.push(finding(Health::Warning, self.agent_subject(name), detail));
+        }
+        findings.extend(join_all(models.iter().map(|model| self.examine_model(model))).await);
+        findings.push(self.examine_embeddings().await);
+        findings.extend(self.examine_connections().await?);
+        Ok(findings)
+    }
+
+    fn examine_home(&self) -> Vec<Finding> {
+        let (language, sandbox) = (self.language(), sandbox_status());
+        let confinement = if sandbox.is_full() { Health::Ok } else { Health::Warning };
+        let mut findings = vec![
+            finding(Health::Ok, language.pick("home", "主目录"), self.home().path().display()),
+            finding(Health::Ok, language.pick("database", "数据库"), self.store().location()),
+            finding(confinement, language.pick("sandbox", "沙箱"), sandbox.describe(language)),
+        ];
+        for file in [self.home().token_file(), self.home().secrets_file()] {
+            if file.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o077 != 0) {
+                let file = file.display();
+                let detail = say!(
+                    self.language(),
+                    "others may read it; run `chmod 600 {file}`",
+                    "其他用户可以读取；请运行 `chmod 600 {file}`"
+                );
+                findings.push(finding(Health::Warning, &file, detail));
+            }
         }
         findings
-            .extend(futures::future::join_all(models.iter().map(|model| self.examine_model(model))).await);
-        findings.push(self.examine_embeddings().await);
+    }
+
+    /// The bots and the MCP servers.
+    async fn examine_connections(&self) -> Result<Vec<Finding>, ServiceError> {
+        let mut findings = Vec::new();
         for bot in self.bots().await?.into_iter().filter(|bot| bot.state != BotState::Disabled) {
             let subject = format!("{} {}", bot.channel, bot.name);
             findings.push(match (bot.problem, bot.state) {
@@ -109,8 +118,12 @@ impl Service {
         Ok(findings)
     }
 
-    async fn examine_agent(&self, agent: &crate::AgentSummary) -> Result<Vec<Finding>, ServiceError> {
-        let (language, subject, rules) = (self.language(), format!("agent {}", agent.name), agent.rules);
+    fn agent_subject(&self, name: &str) -> String {
+        say!(self.language(), "agent {name}", "智能体 {name}")
+    }
+
+    async fn examine_agent(&self, agent: &AgentSummary) -> Result<Vec<Finding>, ServiceError> {
+        let (language, subject, rules) = (self.language(), self.agent_subject(&agent.name), agent.rules);
         let mut findings = vec![match &agent.problem {
             Some(problem) => finding(Health::Failure, &subject, problem),
             None => finding(
@@ -171,7 +184,7 @@ impl Service {
 
     /// One tiny request, unless the model is embedded.
     pub async fn examine_model(&self, model: &str) -> Finding {
-        let subject = format!("model {model}");
+        let subject = say!(self.language(), "model {model}", "模型 {model}");
         let gateway = self.0.foundation.gateway.clone().without_fallback();
         if let Some(finding) = self.examine_embedded(&subject, model, false) {
             return finding;
@@ -200,7 +213,7 @@ impl Service {
     }
 
     pub async fn examine_embeddings(&self) -> Finding {
-        let (subject, name) = ("embeddings", &self.config().embeddings);
+        let (subject, name) = (self.language().pick("embeddings", "向量模型"), &self.config().embeddings);
         if let Some(finding) = self.examine_embedded(subject, name, true) {
             return finding;
         }

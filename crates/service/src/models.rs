@@ -122,16 +122,17 @@ mod local {
 mod local {
     use std::sync::Arc;
 
-    use ingrain_model::{ChatModel, Embedder, ModelError, Provider};
+    use ingrain_model::{ChatModel, Embedder, ModelError, Provider, complain};
 
     use crate::{Download, Options};
 
     pub struct Local;
 
     fn left_out<T>() -> Result<T, ModelError> {
-        Err(ModelError::Setup(
-            "This build has no embedded models. Choose a hosted one with `ingrain init`.".to_owned(),
-        ))
+        Err(ModelError::Setup(complain!(
+            "This build has no embedded models. Choose a hosted one with `ingrain init`.",
+            "此版本不含内置模型。请用 `ingrain init` 选择在线模型。"
+        )))
     }
 
     impl Provider for Local {

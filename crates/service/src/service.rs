@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use ingrain_agent::{Agent, Foundation};
 use ingrain_confidence::Estimator;
@@ -25,6 +26,8 @@ pub struct Options {
     pub config: Option<Config>,
     pub clock: Arc<dyn Clock>,
     pub retries: Retries,
+    /// How long a hosted model may stay silent before the owner is told.
+    pub patience: Duration,
     /// Told of downloads and conversions of embedded models.
     pub progress: Arc<dyn Progress>,
 }
@@ -44,6 +47,7 @@ impl Options {
             config: None,
             clock: Arc::new(SystemClock),
             retries: Retries::default(),
+            patience: Duration::from_secs(15),
             progress: Arc::new(Unwatched),
         }
     }

@@ -1,9 +1,10 @@
 //! What `init` writes. The rest of config.toml and secrets.env stays as the owner left it.
 
-use ingrain_model::ProviderSettings;
+use ingrain_model::{ProviderSettings, complain};
 use ingrain_text::{Language, Problem};
 use toml_edit::{DocumentMut, Item, Table, value};
 
+use crate::config::is_variable_name;
 use crate::home::{IfPresent, read_text, write_private};
 use crate::{Config, ErrorKind, Home, ServiceError};
 
@@ -64,11 +65,13 @@ pub(crate) fn is_key(key: &str) -> bool {
 }
 
 pub(crate) fn store_secret(home: &Home, name: &str, key: &str) -> Result<(), ServiceError> {
-    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    if !is_name || !is_key(key) {
+    if !is_variable_name(name) || !is_key(key) {
         return Err(ServiceError::new(
             ErrorKind::Invalid,
-            "that is not a key: it has spaces, quotes or other odd characters; paste it again",
+            complain!(
+                "that is not a key: it has spaces, quotes or other odd characters; paste it again",
+                "这不像密钥：其中有空格、引号或其他特殊字符；请重新粘贴"
+            ),
         ));
     }
     let file = home.secrets_file();

@@ -1,5 +1,6 @@
 //! Who is calling, and what they may do.
 
+use ingrain_model::complain;
 use ingrain_store::State;
 use ingrain_text::{Origin, fold};
 use serde::{Deserialize, Serialize};
@@ -78,7 +79,7 @@ impl Caller {
         match self.agent() {
             Some(own) if own != agent => Err(ServiceError::new(
                 ErrorKind::Forbidden,
-                format!("this token is for the agent `{own}` alone"),
+                complain!("this token is for the agent `{own}` alone", "此令牌只能用于智能体 `{own}`"),
             )),
             _ => Ok(()),
         }
@@ -96,7 +97,10 @@ impl Caller {
         let refusal = || {
             ServiceError::new(
                 ErrorKind::Forbidden,
-                "only the owner's token may do this; `ingrain token` prints it",
+                complain!(
+                    "only the owner's token may do this; `ingrain token` prints it",
+                    "只有主人的令牌可以这样做；运行 `ingrain token` 可查看"
+                ),
             )
         };
         (*self == Self::Owner).then_some(()).ok_or_else(refusal)
@@ -142,7 +146,10 @@ impl Service {
         if self.secret("INGRAIN_TOKEN").is_some() {
             return Err(ServiceError::new(
                 ErrorKind::Conflict,
-                "INGRAIN_TOKEN sets the token; change that variable instead",
+                complain!(
+                    "INGRAIN_TOKEN sets the token; change that variable instead",
+                    "令牌由 INGRAIN_TOKEN 指定；请直接修改该变量"
+                ),
             ));
         }
         write_private(&self.home().token_file(), &(new_token()? + "\n"), IfPresent::Replace)?;
@@ -172,8 +179,10 @@ impl Service {
 
     pub async fn authenticate(&self, token: Option<&str>) -> Result<Caller, ServiceError> {
         let refusal = || {
-            let message =
-                "send `Authorization: Bearer TOKEN` with a valid token; `ingrain token` prints the owner's";
+            let message = complain!(
+                "send `Authorization: Bearer TOKEN` with a valid token; `ingrain token` prints the owner's",
+                "请在 `Authorization: Bearer TOKEN` 中提供有效的令牌；运行 `ingrain token` 可查看主人的令牌"
+            );
             ServiceError::new(ErrorKind::Unauthenticated, message)
         };
         // Comparing hashes leaks nothing of the token through timing.

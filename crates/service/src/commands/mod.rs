@@ -1,8 +1,10 @@
 //! A message to an agent, which is a slash command or a turn. Every chat interface comes through here.
 
 mod reports;
+mod silence;
 
-use ingrain_agent::{Choices, Input, TurnEvents, TurnReport, TurnRequest};
+use ingrain_agent::{Agent, Choices, Input, TurnEvents, TurnReport, TurnRequest};
+use ingrain_model::complain;
 use ingrain_store::Decision;
 use ingrain_text::{Origin, fold, say};
 use tokio_util::sync::CancellationToken;
@@ -90,68 +92,79 @@ impl Service {
         cancel: &CancellationToken,
     ) -> Result<Response, ServiceError> {
         let agent = self.agent(agent).await?;
-        let (name, conversation) = (agent.name.as_str(), request.conversation.as_str());
         let typed = match &request.input {
             Input::Message(text) if request.speaker == Origin::Owner && !request.client.chore => parse(text),
             _ => None,
         };
-        // A stateless client has no conversation of ours to look back on or to make choices for.
-        let kept = request.client.history.is_none().then_some(conversation);
-        let text = match typed {
-            None => return Ok(Response::Turn(Box::new(agent.turn(&request, events, cancel).await?))),
-            Some(("correct", words)) => {
-                request.input = Input::Correction(words.to_owned());
-                return Ok(Response::Turn(Box::new(agent.turn(&request, events, cancel).await?)));
-            }
+        match typed {
+            None => {}
+            Some(("correct", words)) => request.input = Input::Correction(words.to_owned()),
             Some((verb @ ("allow" | "deny"), argument)) => {
-                let (approval, decision) = self.answer_meant(name, verb, argument).await?;
+                let (approval, decision) = self.answer_meant(agent.name.as_str(), verb, argument).await?;
                 return Ok(Response::Turn(Box::new(self.decide(approval, decision, events, cancel).await?)));
             }
-            Some(("undo", _)) => say!(
-                self.language(),
-                "Undone: {}",
-                "已撤销：{}",
-                self.undo(name, kept).await?.taken_back.summary()
-            ),
-            Some(("why", "")) => self.explain_last_turn(name, kept).await?,
-            Some(("why", rule)) => self.tell(&self.rule_story(name, rule).await?),
-            Some(("rules", _)) => self.list_rules(name).await?,
-            Some(("memory", query)) => self.list_memories(&agent, conversation, query).await?,
-            Some(("context", _)) => self.explain_context(name, kept).await?,
-            Some(("proposals", id)) => self.list_proposals(name, id).await?,
-            Some(("discuss", argument)) => {
-                let (id, words) = argument.split_once(char::is_whitespace).unwrap_or((argument, ""));
-                let (answer, revised) = self.evolution(name).await?.discuss(id, words).await?;
-                revised
-                    .iter()
-                    .fold(answer, |text, revised| format!("{text}\n\n{}", self.present(name, revised)))
+            Some(command) => return Ok(Response::Text(self.run_command(&agent, &request, command).await?)),
+        }
+        Ok(Response::Turn(Box::new(self.turn_reporting_silence(&agent, &request, events, cancel).await?)))
+    }
+
+    /// A command that starts no turn.
+    async fn run_command(
+        &self,
+        agent: &Agent,
+        request: &TurnRequest,
+        command: (&str, &str),
+    ) -> Result<String, ServiceError> {
+        let (name, conversation) = (agent.name.as_str(), request.conversation.as_str());
+        let language = self.language();
+        // A stateless client has no conversation of ours to look back on or to make choices for.
+        let kept = request.client.history.is_none().then_some(conversation);
+        Ok(match command {
+            ("undo", _) => {
+                say!(language, "Undone: {}", "已撤销：{}", self.undo(name, kept).await?.taken_back.summary())
             }
-            Some((verb @ ("pause" | "unpause"), _)) => {
-                self.pause(name, verb == "pause").await?;
-                match verb {
-                    "pause" => say!(
-                        self.language(),
-                        "Background work is paused until /unpause.",
-                        "后台工作已暂停，输入 /unpause 继续。"
-                    ),
-                    _ => say!(self.language(), "Background work goes on.", "后台工作已继续。"),
+            ("why", "") => self.explain_last_turn(name, kept).await?,
+            ("why", rule) => self.tell(&self.rule_story(name, rule).await?),
+            ("rules", _) => self.list_rules(name).await?,
+            ("memory", query) => self.list_memories(agent, conversation, query).await?,
+            ("context", _) => self.explain_context(name, kept).await?,
+            ("proposals", id) | ("discuss", id @ "") => self.list_proposals(name, id).await?,
+            ("discuss", argument) => {
+                let (id, words) = argument.split_once(char::is_whitespace).unwrap_or((argument, ""));
+                match self.evolution(name).await?.discuss(id, words).await? {
+                    (answer, Some(revised)) => format!("{answer}\n\n{}", self.present(name, &revised)),
+                    (answer, None) => answer,
                 }
             }
-            Some(("tasks", argument)) => self.tasks_command(name, argument).await?,
-            Some(("drive", argument)) => self.drive_command(name, argument).await?,
-            Some(("approvals", _)) => self.list_approvals(name).await?,
-            Some((key @ ("model" | "project"), choice)) => {
+            ("pause", _) => {
+                self.pause(name, true).await?;
+                say!(
+                    language,
+                    "Background work is paused until /unpause.",
+                    "后台工作已暂停，输入 /unpause 继续。"
+                )
+            }
+            ("unpause", _) => {
+                self.pause(name, false).await?;
+                say!(language, "Background work goes on.", "后台工作已继续。")
+            }
+            ("tasks", argument) => self.tasks_command(name, argument).await?,
+            ("drive", argument) => self.drive_command(name, argument).await?,
+            ("approvals", _) => self.list_approvals(name).await?,
+            (key @ ("model" | "project"), choice) => {
                 let refusal = || {
                     ServiceError::new(
                         ErrorKind::Invalid,
-                        format!("/{key} needs a conversation; send X-Conversation-Id"),
+                        complain!(
+                            "/{key} needs a conversation; send X-Conversation-Id",
+                            "/{key} 需要在对话中使用；请发送 X-Conversation-Id"
+                        ),
                     )
                 };
-                self.choose(&agent, kept.ok_or_else(refusal)?, key, choice).await?
+                self.choose(agent, kept.ok_or_else(refusal)?, key, choice).await?
             }
-            Some(_) => self.help(),
-        };
-        Ok(Response::Text(text))
+            _ => self.help(),
+        })
     }
 
     /// Without an id, the answer is to the one question that waits.
@@ -178,7 +191,10 @@ impl Service {
         let refusal = || {
             ServiceError::new(
                 ErrorKind::Invalid,
-                format!("say which, as `/{verb} ID`; /approvals lists those that wait"),
+                complain!(
+                    "say which, as `/{verb} ID`; /approvals lists those that wait",
+                    "请用 `/{verb} ID` 指明是哪一项；/approvals 会列出等待批准的事项"
+                ),
             )
         };
         Ok((id.ok_or_else(refusal)?, decision))
@@ -186,7 +202,7 @@ impl Service {
 
     async fn choose(
         &self,
-        agent: &ingrain_agent::Agent,
+        agent: &Agent,
         conversation: &str,
         key: &str,
         choice: &str,

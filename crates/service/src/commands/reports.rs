@@ -126,10 +126,19 @@ impl Service {
                 .unwrap_or_default();
             lines.push(say!(language, "Example {id}: {text}", "示例 {id}：{text}"));
         }
-        lines.extend(match turn.examples_use {
-Some(Use::Matched) => Some(say!(language, "Examples alone gave this answer: on such requests they have been right more often than the model.", "此答案直接来自示例：在这类请求上，示例比模型更常答对。")),
-Some(Use::Withheld) => Some(say!(language, "Examples were left out: they have not been seen to help on such requests.", "未使用示例：尚未发现它们对这类请求有帮助。")),
-Some(Use::Shown) | None => None, });
+        match turn.examples_use {
+            Some(Use::Matched) => lines.push(say!(
+                language,
+                "Examples alone gave this answer: on such requests they have been right more often than the model.",
+                "此答案直接来自示例：在这类请求上，示例比模型更常答对。"
+            )),
+            Some(Use::Withheld) => lines.push(say!(
+                language,
+                "Examples were left out: they have not been seen to help on such requests.",
+                "未使用示例：尚未发现它们对这类请求有帮助。"
+            )),
+            Some(Use::Shown) | None => {}
+        }
         Ok(lines)
     }
 

@@ -1,12 +1,16 @@
 //! The home, its configuration, and what is said when they are wrong.
 
 use std::os::unix::fs::PermissionsExt;
+use std::time::Duration;
 
+use ingrain_agent::{Outcome, TurnEvent};
 use ingrain_model::ProviderSettings;
-use ingrain_service::{Caller, Health, Home, Options, Service, Setup};
+use ingrain_scripted::Answer;
+use ingrain_service::{Caller, Health, Home, Options, Response, Service, Setup};
 use tempfile::TempDir;
+use tokio_util::sync::CancellationToken;
 
-use crate::world::World;
+use crate::world::{World, message};
 
 async fn open(config: &str) -> Result<Service, String> {
     let folder = TempDir::new().unwrap();
@@ -24,7 +28,12 @@ async fn a_bad_config_names_its_file_line_and_cure() {
         ),
         ("[agents.luna]\nlearning = 'no'", "line 2: invalid type"),
         ("model = 'wrok/b'\n[providers.work]", "work"),
-        ("timezone = 'Mars/Olympus'", "line 1:"),
+        ("timezone = 'Asia/Beijing'", "line 1: there is no such time zone"),
+        ("[providers.work]\nmodel = 'work/b'", "line 2: `model` is no key of this table"),
+        ("[providers.work]\napi_key = 'sk-1'", "in secrets.env, and api_key_env ="),
+        ("[providers.work]\napi_key_env = 'sk-1'", "in secrets.env, and api_key_env ="),
+        ("model = “work/b”", "line 1: put text in straight quotes"),
+        ("language = 'zh-CN'", "`zh-CN` is not among the choices: en, zh"),
         ("[agents.main]\nfolders = ['code']", "must start with / or ~"),
     ] {
         let message = open(config).await.err().unwrap();
@@ -101,4 +110,20 @@ async fn usage_adds_up_by_purpose_and_is_priced() {
         (line.purpose.as_str(), line.calls, line.usage.input, line.cost),
         ("turn", 2, 1_000_000, Some(4.0))
     );
+}
+
+#[tokio::test]
+async fn a_provider_that_stays_silent_is_reported_while_the_turn_still_waits() {
+    let (world, folder) = (World::new("").await, TempDir::new().unwrap());
+    let options = world.service.scratch_options(Home::at(folder.path()));
+    let service = Service::open(Options { patience: Duration::from_millis(20), ..options }).await.unwrap();
+    world.model.push(Answer::hang());
+    let cancel = CancellationToken::new();
+    let stop_when_told = |event: TurnEvent| {
+        if matches!(event, TurnEvent::Notice(it) if it.text.starts_with("The model has sent nothing")) {
+            cancel.cancel();
+        }
+    };
+    let response = service.send("main", message("c", "hello"), &stop_when_told, &cancel).await.unwrap();
+    assert!(matches!(response, Response::Turn(report) if report.record.outcome == Outcome::Cancelled));
 }

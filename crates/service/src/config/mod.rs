@@ -1,12 +1,15 @@
 //! config.toml. Every key is optional, and an unknown one is an error.
 
+mod mistakes;
+
 use std::collections::BTreeMap;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
 use ingrain_identity::AgentName;
 use ingrain_mcp::McpSettings;
-use ingrain_model::ProviderSettings;
-use ingrain_text::{Language, Problem, nearest};
+use ingrain_model::{ProviderSettings, complain};
+use ingrain_text::{Language, Problem};
 use ingrain_tools::SearchSettings;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
@@ -76,15 +79,15 @@ impl Default for Budget {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
-    pub steps: std::num::NonZeroUsize,
-    pub tool_seconds: std::num::NonZeroU32,
+    pub steps: NonZeroUsize,
+    pub tool_seconds: NonZeroU32,
 }
 
 impl Default for Limits {
     fn default() -> Self {
         Self {
-            steps: const { std::num::NonZeroUsize::new(50).expect("not zero") },
-            tool_seconds: const { std::num::NonZeroU32::new(120).expect("not zero") },
+            steps: const { NonZeroUsize::new(50).expect("not zero") },
+            tool_seconds: const { NonZeroU32::new(120).expect("not zero") },
         }
     }
 }
@@ -151,39 +154,54 @@ impl Config {
                 .span()
                 .and_then(|span| text.get(..span.start))
                 .map(|before| before.matches('\n').count() + 1);
-            Problem { line, ..Problem::new(explain(error.message())) }
+            Problem { line, ..Problem::new(mistakes::explain(error.message())) }
         })?;
-        for (name, agent) in &config.agents {
+        config.validate()?;
+        Ok(config)
+    }
+
+    fn validate(&self) -> Result<(), Problem> {
+        for (name, agent) in &self.agents {
             AgentName::parse(name).map_err(|error| Problem::new(format!("[agents.{name}]: {error}")))?;
             if let Some(folder) =
                 agent.folders.iter().find(|folder| !folder.is_absolute() && !folder.starts_with("~"))
             {
-                return Err(Problem::new(format!(
+                return Err(Problem::new(complain!(
                     "[agents.{name}]: the folder {} must start with / or ~",
+                    "[agents.{name}]：文件夹 {} 必须以 / 或 ~ 开头",
                     folder.display()
                 )));
             }
         }
-        for (name, server) in &config.mcp {
+        for (name, server) in &self.mcp {
             server.validate().map_err(|error| Problem::new(format!("[mcp.{name}]: {error}")))?;
         }
-        if let Some(name) = config.providers.keys().find(|name| *name == "local" || name.contains('/')) {
-            return Err(Problem::new(format!(
-                "[providers.{name}]: choose a name other than `local`, with no slash"
-            )));
+        for (name, provider) in &self.providers {
+            let in_table = |mistake| Err(Problem::new(format!("[providers.{name}]: {mistake}")));
+            if name == "local" || name.contains('/') {
+                return in_table(complain!(
+                    "choose a name other than `local`, with no slash",
+                    "名称不能是 `local`，也不能含有斜杠"
+                ));
+            }
+            if provider.key_env().is_some_and(|variable| !is_variable_name(variable)) {
+                return in_table(mistakes::secret_in_config("api_key_env"));
+            }
         }
-        Ok(config)
+        Ok(())
     }
 
     /// The language of what the owner reads: as set, or else the locale's.
     pub fn language(&self) -> Language {
-        let locale = || {
-            ["LC_ALL", "LC_MESSAGES", "LANG"]
-                .iter()
-                .filter_map(|name| std::env::var(name).ok())
-                .find(|value| !value.is_empty())
-        };
-        self.language.unwrap_or_else(|| Language::from_locale(&locale().unwrap_or_default()))
+        self.language.unwrap_or_else(locale_language)
+    }
+
+    /// The same, read line by line, so that a mistake elsewhere in the file is reported in it.
+    pub fn language_in(home: &Home) -> Language {
+        let text = read_text(&home.config_file()).ok().flatten().unwrap_or_default();
+        let top_level = text.lines().map(str::trim).take_while(|line| !line.starts_with('['));
+        let mut settings = top_level.filter(|line| line.starts_with("language"));
+        settings.find_map(|line| Self::parse(line).ok()?.language).unwrap_or_else(locale_language)
     }
 
     pub fn agent(&self, name: &AgentName) -> AgentConfig {
@@ -191,14 +209,11 @@ impl Config {
     }
 }
 
-/// Serde lists every known key; the owner wants the one that they meant.
-fn explain(message: &str) -> String {
-    let mut names = message.split('`').skip(1).step_by(2);
-    match (message.starts_with("unknown field"), names.next()) {
-        (true, Some(key)) => format!(
-            "unknown key `{key}`; the nearest known one is `{}`",
-            nearest(key, names).unwrap_or_default()
-        ),
-        _ => ingrain_text::redact(message.trim()).into_owned(),
-    }
+fn locale_language() -> Language {
+    let set = |name| std::env::var(name).ok().filter(|locale| !locale.is_empty());
+    Language::from_locale(&["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(set).unwrap_or_default())
+}
+
+pub(crate) fn is_variable_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
