@@ -2,6 +2,7 @@
 
 mod commands;
 mod context;
+mod help;
 mod progress;
 mod remote;
 mod terminal;
@@ -10,6 +11,9 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
+use ingrain_model::ModelError;
+use ingrain_service::{Config, Home};
+use ingrain_text::Language;
 use tracing::Level;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
@@ -34,6 +38,7 @@ fn main() -> ExitCode {
     if std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
         anstream::ColorChoice::Never.write_global();
     }
+    ModelError::set_language(Config::language_in(&Home::from_env()));
     if is_hook() {
         // Any other code would block the host's prompt or tool call. A panic has printed itself.
         std::panic::catch_unwind(parse_and_run).ok();
@@ -59,7 +64,12 @@ impl Cli {
     fn read(
         arguments: impl Iterator<Item = impl Into<OsString> + Clone>,
     ) -> Result<(Self, ArgMatches), clap::Error> {
-        let matches = Self::command().try_get_matches_from(arguments)?;
+        let parser = match ModelError::language() {
+            Language::En => Self::command(),
+            // A wrapped phrase would not be found for translation.
+            Language::Zh => Self::command().term_width(0),
+        };
+        let matches = parser.try_get_matches_from(arguments)?;
         Ok((Self::from_arg_matches(&matches)?, matches))
     }
 }
@@ -67,10 +77,7 @@ impl Cli {
 fn parse_and_run() -> ExitCode {
     let (Cli { globals, command }, matches) = match Cli::read(std::env::args_os()) {
         Ok(read) => read,
-        Err(error) => {
-            error.print().ok();
-            return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
-        }
+        Err(message) => return help::print(&message, ModelError::language()),
     };
     let command = command.unwrap_or(Command::Chat(Chat::default()));
     start_logging(matches!(command, Command::Serve(_)));
@@ -86,7 +93,8 @@ fn parse_and_run() -> ExitCode {
         }
         Err(error) => {
             let style = anstyle::AnsiColor::Red.on_default().bold();
-            anstream::eprintln!("{style}error:{style:#} {error:#}");
+            let label = ModelError::language().pick("error: ", "错误：");
+            anstream::eprintln!("{style}{label}{style:#}{error:#}");
             ExitCode::FAILURE
         }
     }

@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
 use anyhow::ensure;
+use ingrain_model::complain;
 use ingrain_store::{Approval, Decision};
 use ingrain_text::say;
 
@@ -80,7 +81,10 @@ impl Approvals {
                 let grants = store.grants(agent.name.as_str()).await?;
                 ensure!(
                     (1..=grants.len()).contains(&number),
-                    "there is no grant {number}; `ingrain approvals grants` lists them"
+                    complain!(
+                        "there is no grant {number}; `ingrain approvals grants` lists them",
+                        "没有第 {number} 项授权；可用 `ingrain approvals grants` 查看"
+                    )
                 );
                 let grant = &grants[number - 1];
                 store.revoke_grant(agent.name.as_str(), &grant.grant).await?;

@@ -1,5 +1,6 @@
 use std::process::ExitCode;
 
+use ingrain_model::complain;
 use ingrain_service::{Finding, Health};
 
 use crate::context::Context;
@@ -8,7 +9,8 @@ pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
     let findings = match context.service().await {
         Ok(service) => service.doctor().await?,
         Err(error) => {
-            vec![Finding { health: Health::Failure, subject: "start".to_owned(), detail: error.message }]
+            let subject = complain!("start", "启动");
+            vec![Finding { health: Health::Failure, subject, detail: error.message }]
         }
     };
     let line = |finding: &Finding| {

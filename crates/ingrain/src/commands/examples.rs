@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use anyhow::Context as _;
 use ingrain_examples::Example;
+use ingrain_model::complain;
 use ingrain_text::{preview, say};
 
 use crate::context::{Context, note, table};
@@ -44,7 +45,10 @@ impl Examples {
                 let named = |id: &String| {
                     let found = examples.iter().find(|example| example.id == *id).cloned();
                     found.with_context(|| {
-                        format!("there is no example `{id}`; `ingrain examples list` shows them")
+                        complain!(
+                            "there is no example `{id}`; `ingrain examples list` shows them",
+                            "没有示例 `{id}`；可用 `ingrain examples list` 查看"
+                        )
                     })
                 };
                 let removed =

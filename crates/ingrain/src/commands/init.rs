@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use anyhow::{Context as _, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ingrain_agent::Agent;
-use ingrain_model::PRESETS;
+use ingrain_model::{PRESETS, complain};
 use ingrain_service::{Config, Health, Setup};
 use ingrain_text::{Language, say};
 use serde_json::json;
@@ -53,9 +53,10 @@ impl Init {
         } else if terminal::is_attended() && !context.globals.json {
             terminal::unless_left(guide(context).await)?.unwrap_or(false)
         } else {
-            note(
+            note(complain!(
                 "error: there is no terminal to ask on; say what to set, as in `ingrain init --preset ollama`, and see `ingrain init --help`",
-            );
+                "错误：没有可供提问的终端；请直接给出设置，例如 `ingrain init --preset ollama`，详见 `ingrain init --help`"
+            ));
             return Ok(ExitCode::from(2));
         };
         Ok(if works { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -74,13 +75,19 @@ impl Init {
             setup.embeddings.as_deref().filter(|name| *name != "none" && !is_known(name, &config))
             && provider.is_none_or(|provider| !name.starts_with(&format!("{provider}/")))
         {
-            bail!("`{name}` names no provider; give --embeddings `local`, `none` or provider/model");
+            bail!(complain!(
+                "`{name}` names no provider; give --embeddings `local`, `none` or provider/model",
+                "`{name}` 不属于任何模型服务；--embeddings 应为 `local`、`none` 或 provider/model"
+            ));
         }
         setup.apply(home)?;
         if let Some((name, _)) =
             setup.secret.as_ref().filter(|(name, _)| context.options.environment.contains_key(name))
         {
-            note(format!("{name} is also set in your environment, which comes before secrets.env."));
+            note(complain!(
+                "{name} is also set in your environment, which comes before secrets.env.",
+                "环境变量中也设置了 {name}，它优先于 secrets.env。"
+            ));
         }
         let test = match setup.model {
             Some(_) => Some(terminal::try_model(&context.options).await?),
@@ -102,7 +109,7 @@ impl Init {
         let mut hosted = match (preset, &self.base_url, &self.model) {
             (Some(preset), ..) => HostedChoice::preset(preset, config),
             _ if self.preset.is_some() && (self.base_url.is_some() || self.key_stdin) => {
-                bail!("the embedded model takes no address and no key")
+                bail!(complain!("the embedded model takes no address and no key", "内置模型不需要地址和密钥"))
             }
             (.., model) if self.preset.is_some() => {
                 return only_model(format!("local/{}", model.as_deref().unwrap_or("default")));
@@ -112,15 +119,16 @@ impl Init {
                 return only_model(model.clone());
             }
             (.., None) if !self.key_stdin => return Ok(Setup::default()),
-            _ => HostedChoice::current(config)
-                .context("say whose model or key this is, with --preset or --base-url")?,
+            _ => HostedChoice::current(config).context(complain!(
+                "say whose model or key this is, with --preset or --base-url",
+                "请用 --preset 或 --base-url 指明这是哪个服务的模型或密钥"
+            ))?,
         };
         hosted.settings.base_url = self.base_url.clone().or(hosted.settings.base_url);
-        let model = self
-            .model
-            .clone()
-            .or(hosted.model.take())
-            .context("say which of that server's models to use, with --model NAME")?;
+        let model = self.model.clone().or(hosted.model.take()).context(complain!(
+            "say which of that server's models to use, with --model NAME",
+            "请用 --model NAME 指明要用该服务的哪个模型"
+        ))?;
         let key = self.key_stdin.then(|| io::read_to_string(io::stdin().take(LONGEST_KEY))).transpose()?;
         Ok(hosted.into_setup(&model, key))
     }

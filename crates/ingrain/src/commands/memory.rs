@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use ingrain_memory::{Document, NewFact, Recalled};
+use ingrain_model::complain;
 use ingrain_service::Service;
 use ingrain_text::{redact, say};
 use serde_json::json;
@@ -130,7 +131,7 @@ async fn forget(context: &Context, what: &str, yes: bool) -> anyhow::Result<()> 
             let answer = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
             ensure!(
                 matches!(answer.trim().to_lowercase().as_str(), "y" | "yes" | "是"),
-                "nothing was erased"
+                complain!("nothing was erased", "没有删除任何内容")
             );
         }
     }

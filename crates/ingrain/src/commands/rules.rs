@@ -1,6 +1,7 @@
 use std::io::Write;
 
 use anyhow::{Context as _, bail, ensure};
+use ingrain_model::complain;
 use ingrain_rules::{Rule, Status, Tier};
 use ingrain_service::RuleSummary;
 use ingrain_text::{decode, parse_yaml, preview, say};
@@ -127,7 +128,7 @@ impl Add {
         let check = |yaml: &String| {
             parse_yaml(yaml, 0).map_err(|problem| anyhow::anyhow!("--check '{yaml}': {}", problem.message))
         };
-        ensure!(!self.text.trim().is_empty(), "the rule has no text");
+        ensure!(!self.text.trim().is_empty(), complain!("the rule has no text", "规则没有正文"));
         Ok(Rule {
             id: self.id.unwrap_or_default(),
             tier: if self.constitution { Tier::Constitution } else { Tier::Experience },
@@ -185,15 +186,22 @@ async fn edit(context: &Context, id: &str) -> anyhow::Result<()> {
         .arg(copy.path())
         .status();
     ensure!(
-        status.context("cannot start the editor")?.success(),
-        "`{editor}` failed, so nothing was changed; set EDITOR to your editor"
+        status.context(complain!("cannot start the editor", "无法启动编辑器"))?.success(),
+        complain!(
+            "`{editor}` failed, so nothing was changed; set EDITOR to your editor",
+            "`{editor}` 运行失败，未做任何改动；请把 EDITOR 设为你的编辑器"
+        )
     );
     let saved = async { anyhow::Ok(agent.rules.edit(&id, &decode(&std::fs::read(copy.path())?)?).await?) };
     match saved.await {
         Ok(operation) if operation.paths.is_empty() => note(say!(language, "Nothing changed.", "没有改动。")),
         Ok(operation) => context.report(&operation, || say!(language, "Saved {id}.", "已保存 {id}。"))?,
         Err(error) => {
-            bail!("{error}\nThe rule is unchanged, and your text is in {}", copy.keep()?.1.display())
+            let kept = copy.keep()?.1.display().to_string();
+            bail!(complain!(
+                "{error}\nThe rule is unchanged, and your text is in {kept}",
+                "{error}\n规则未改动，你写的内容保存在 {kept}"
+            ))
         }
     }
     Ok(())

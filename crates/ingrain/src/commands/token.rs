@@ -1,4 +1,5 @@
 use anyhow::ensure;
+use ingrain_model::complain;
 use ingrain_service::Caller;
 use ingrain_service::sidecar::Relay;
 use ingrain_text::say;
@@ -46,7 +47,10 @@ impl Token {
                 // Handing out the owner's token where an agent's was meant would be a leak.
                 ensure!(
                     context.globals.agent.is_none(),
-                    "for an agent's token, use `ingrain token new NAME --agent AGENT`"
+                    complain!(
+                        "for an agent's token, use `ingrain token new NAME --agent AGENT`",
+                        "智能体的令牌请用 `ingrain token new NAME --agent AGENT` 签发"
+                    )
                 );
                 service.owner_token()?
             }
@@ -76,7 +80,10 @@ impl Token {
             Some(Action::Revoke { name }) => {
                 ensure!(
                     service.store().revoke_token(&name).await?,
-                    "there is no token `{name}`; `ingrain token list` shows them"
+                    complain!(
+                        "there is no token `{name}`; `ingrain token list` shows them",
+                        "没有令牌 `{name}`；可用 `ingrain token list` 查看"
+                    )
                 );
                 return Ok(context.report(&json!({"revoked": name}), || {
                     say!(language, "Revoked {name}.", "已吊销 {name}。")

@@ -1,6 +1,6 @@
 //! Which model, at which address, with which key: the questions that `init` and a first chat share.
 
-use ingrain_model::{PRESETS, Preset, ProviderSettings};
+use ingrain_model::{PRESETS, Preset, ProviderSettings, complain};
 use ingrain_service::{Config, DEFAULT_AGENT, Download, Home, Options, Service, Setup};
 use ingrain_text::{Language, say};
 
@@ -98,7 +98,10 @@ impl HostedChoice {
             Ok(parsed) if matches!(parsed.scheme(), "http" | "https") => {
                 Ok(url.trim_end_matches('/').trim_end_matches("/chat/completions").to_owned())
             }
-            _ => Err("write an address such as http://127.0.0.1:8080/v1".to_owned()),
+            _ => Err(complain!(
+                "write an address such as http://127.0.0.1:8080/v1",
+                "请填写完整的地址，例如 http://127.0.0.1:8080/v1"
+            )),
         }
     }
 
@@ -152,14 +155,12 @@ pub async fn choose_model(
         0 => return Ok(Setup { model: Some(Embedded::MODEL.to_owned()), ..Setup::default() }),
         chosen if chosen < elsewhere => HostedChoice::preset(&PRESETS[chosen - 1], config),
         chosen if chosen == elsewhere => {
-            let known = current
-                .and_then(|current| current.settings.base_url)
-                .filter(|_| usual == elsewhere)
-                .unwrap_or_default();
-            HostedChoice::at(
-                &prompt.until(language.pick("Base URL", "接口地址"), &known, HostedChoice::read_url).await?,
-                config,
-            )
+            let current = current.filter(|_| usual == elsewhere);
+            let (known, model) = current.map(|it| (it.settings.base_url, it.model)).unwrap_or_default();
+            let question = language.pick("Base URL", "接口地址");
+            let url = prompt.until(question, &known.unwrap_or_default(), HostedChoice::read_url).await?;
+            // Whoever corrects the address need not type the model again.
+            HostedChoice { model, ..HostedChoice::at(&url, config) }
         }
         _ => return Ok(Setup::default()),
     };

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use ingrain_model::complain;
 use ingrain_text::{Language, fold, say};
 use parking_lot::Mutex;
 use rustyline::error::ReadlineError;
@@ -25,7 +26,7 @@ pub enum Left {
     Interrupted,
     #[error("the input ended")]
     Ended,
-    #[error("the terminal cannot be read: {0}")]
+    #[error("{}", complain!("the terminal cannot be read: {0}", "无法读取终端：{0}", .0))]
     Unreadable(String),
 }
 

@@ -1,7 +1,7 @@
 //! From nothing to a model that answers: the choice, the test call and the downloads.
 
 use ingrain_model::Retries;
-use ingrain_service::{Config, Finding, Health, Options, Service, ServiceError, Setup};
+use ingrain_service::{Config, ErrorKind, Finding, Health, Options, Service, ServiceError, Setup};
 use ingrain_text::say;
 
 use super::model_choice::{Embedded, choose_embeddings, choose_model, needs};
@@ -16,8 +16,7 @@ pub async fn welcome(context: &Context) -> anyhow::Result<()> {
     let (language, downloads) = (service.language(), service.downloads(context.agent_name()).await);
     service.close().await;
     let has_model = downloads.as_ref().is_ok_and(|downloads| downloads.iter().all(|it| it.for_embeddings));
-    let is_unset =
-        downloads.as_ref().err().is_none_or(|error| error.kind == ingrain_service::ErrorKind::Setup);
+    let is_unset = downloads.as_ref().err().is_none_or(|error| error.kind == ErrorKind::Setup);
     if !has_model && is_unset && !context.options.home.config_file().exists() {
         tell(
             PLAIN,
@@ -58,13 +57,9 @@ pub async fn set_up(prompt: &Prompt, options: &Options, asking: Asking) -> anyho
             embeddings = Some(choose_embeddings(prompt, &config, &embedded).await?);
         }
         tell(PLAIN, "", "");
-        let outcome = match (Setup {
-            embeddings: embeddings.clone(),
-            language: (asking == Asking::Fully).then_some(language),
-            ..chosen
-        })
-        .apply(&options.home)
-        {
+        let saved_language = (asking == Asking::Fully).then_some(language);
+        let setup = Setup { embeddings: embeddings.clone(), language: saved_language, ..chosen };
+        let outcome = match setup.apply(&options.home) {
             Ok(()) => interruptible(try_model(options)).await?,
             Err(error) => Err(error),
         };

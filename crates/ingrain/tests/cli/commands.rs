@@ -1,6 +1,7 @@
 //! The everyday commands, each as a whole process.
 
 use ingrain_scripted::Answer;
+use ingrain_text::is_han;
 use serde_json::json;
 
 use crate::sandbox::{Ran, Sandbox};
@@ -140,6 +141,42 @@ async fn failures_have_their_cause_on_standard_error_and_their_exit_code() {
     let doctor = sandbox.run(&["doctor"]).await;
     assert!(doctor.code == 1 && doctor.stdout.contains("`model`"));
     assert!(sandbox.ok(&["completions", "bash"]).await.contains("approvals"));
+}
+
+#[tokio::test]
+async fn a_chinese_owner_reads_errors_in_chinese_even_from_a_broken_config() {
+    let sandbox = Sandbox::new().await;
+    sandbox.model.respond_with(|_| Some(Answer::status(401)));
+    sandbox.ok(&["init", "--language", "zh"]).await;
+    for (arguments, cause) in [
+        (&["chat", "-m", "你好"][..], "work/large 拒绝访问"),
+        (&["rules", "list", "--agent", "mian"], "最接近的是 `main`"),
+        (&["rulez"], "没有这个子命令"),
+    ] {
+        let ran = sandbox.run(arguments).await;
+        assert!(ran.stderr.starts_with("错误：") && ran.stderr.contains(cause), "{ran:?}");
+    }
+    sandbox.write("home/config.toml", "model = “work/large”\r\nlanguage = 'zh'\r\n");
+    assert!(sandbox.run(&["log"]).await.stderr.contains("半角引号"));
+}
+
+#[tokio::test]
+async fn no_line_of_any_help_is_left_in_english_for_a_chinese_owner() {
+    let sandbox = Sandbox::new().await;
+    sandbox.write("home/config.toml", "language = 'zh'");
+    let (mut commands, mut missing) = (vec![String::new()], Vec::new());
+    while let Some(command) = commands.pop() {
+        let help = sandbox.ok(&command.split_whitespace().chain(["-h"]).collect::<Vec<_>>()).await;
+        let listed = help
+            .lines()
+            .skip_while(|line| *line != "命令：")
+            .skip(1)
+            .map_while(|line| line.split_whitespace().next().filter(|name| *name != "help"));
+        commands.extend(listed.map(|name| format!("{command} {name}")));
+        let described = help.lines().filter_map(|line| line.trim().split_once("  "));
+        missing.extend(described.filter(|(_, text)| !text.contains(is_han)).map(|(_, text)| text.to_owned()));
+    }
+    assert!(missing.is_empty(), "add these to src/help.zh.tsv: {missing:#?}");
 }
 
 #[tokio::test]

@@ -133,10 +133,10 @@ async fn a_first_chat_offers_the_models_and_a_wrong_answer_can_be_put_right() {
     pty.answer("searched?", "2").await;
     pty.answer("What now?", "").await;
     pty.answer("Number [8]", "").await;
-    pty.answer("Base URL [", "").await;
+    pty.answer("Base URL [", &sandbox.model.base_url().replace("127.0.0.1", "localhost")).await;
     pty.answer("Model [wrong]", "right").await;
     pty.answer("right\nAPI key", "").await;
-    pty.answer("custom/right · /help", "hello").await;
+    pty.answer("custom2/right · /help", "hello").await;
     pty.asks("Hi there.").await;
     sandbox.model.assert_clean();
 }
