@@ -4,14 +4,29 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use ingrain_rules::{Context, Rule, Tier};
-use serde_json::json;
+use ingrain_store::{Events, Recorded};
+use ingrain_text::Origin;
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::value::RawValue;
 
 use crate::home::{failed_at, replace_file};
 use crate::{ErrorKind, Service, ServiceError};
 
 const OPENING: &str = "<!-- ingrain rules: `ingrain export rules` rewrites this section -->";
 const CLOSING: &str = "<!-- end of ingrain rules -->";
-const PAGE: usize = 2000;
+
+#[derive(Serialize)]
+struct JournalLine {
+    id: i64,
+    at: Timestamp,
+    agent: String,
+    conversation: Option<String>,
+    subject: Option<String>,
+    kind: String,
+    origin: Origin,
+    data: Box<RawValue>,
+}
 
 impl Service {
     /// The rules in force as a section of AGENTS.md. Those of a project are there only if it is named.
@@ -64,24 +79,22 @@ impl Service {
         agent: Option<&str>,
         out: impl Write + Send,
     ) -> Result<io::Result<()>, ServiceError> {
-        let (mut out, mut after) = (BufWriter::new(out), 0);
-        loop {
-            let events = self.store().events().after(after).limit(PAGE);
-            let page =
-                agent.into_iter().fold(events, |events, agent| events.agent(agent)).fetch_raw().await?;
-            let Some(last) = page.last() else { return Ok(out.flush()) };
-            after = last.id;
-            for it in page {
-                let line = json!({
-                    "id": it.id, "at": it.at, "agent": it.agent, "conversation": it.conversation,
-                    "subject": it.subject, "kind": it.kind, "origin": it.origin, "data": it.event,
-                });
-                if let Err(error) = writeln!(out, "{line}") {
-                    return Ok(Err(error));
-                }
+        let mut out = BufWriter::new(out);
+        let mut events = agent.into_iter().fold(self.store().events(), Events::agent);
+        while let Some(page) = events.next_page().await? {
+            if let Err(error) = page.into_iter().try_for_each(|event| write_line(&mut out, event)) {
+                return Ok(Err(error));
             }
         }
+        Ok(out.flush())
     }
+}
+
+fn write_line(out: &mut impl Write, event: Recorded<Box<RawValue>>) -> io::Result<()> {
+    let Recorded { id, at, agent, conversation, subject, kind, origin, event: data } = event;
+    let line = JournalLine { id, at, agent, conversation, subject, kind, origin, data };
+    serde_json::to_writer(&mut *out, &line)?;
+    writeln!(out)
 }
 
 fn with_section(text: &str, section: &str) -> Option<String> {

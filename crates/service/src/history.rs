@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use ingrain_store::{Operation, Reverted, StoreError};
+use ingrain_agent::TurnRecord;
+use ingrain_store::{Event, Operation, Reverted, StoreError};
 use ingrain_text::Origin;
 
 use crate::{Service, ServiceError};
@@ -32,10 +33,7 @@ impl Service {
         let mut chosen = standing.first();
         if let Some(conversation) = conversation {
             let turns = self.store().events().agent(agent.name.as_str()).conversation(conversation);
-            let turns = turns
-                .kinds(&[<ingrain_agent::TurnRecord as ingrain_store::Event>::KIND])
-                .newest_first()
-                .limit(OPERATIONS);
+            let turns = turns.kinds(&[TurnRecord::KIND]).newest_first().limit(OPERATIONS);
             let turns: HashSet<_> = turns.fetch_raw().await?.into_iter().map(|turn| turn.subject).collect();
             chosen = standing.iter().find(|operation| turns.contains(&operation.turn)).or(chosen);
         }

@@ -1,11 +1,10 @@
 //! Tokens spent: journalled as they are, capped for background work, and added up on request.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use ingrain_model::{Call, Meter, ModelError, Priority, Usage};
-use ingrain_store::{Entry, Event, Store, StoreError};
+use ingrain_store::{Entry, Event, Events, Store, StoreError};
 use ingrain_text::Origin;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -13,8 +12,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::metrics::Metrics;
 use crate::{Config, Service, ServiceError};
-
-const PAGE: usize = 5000;
 
 #[derive(Serialize, Deserialize)]
 struct Spent {
@@ -97,29 +94,18 @@ impl Service {
     /// By agent, purpose and model.
     pub async fn usage(&self, agent: Option<&str>, since: Timestamp) -> Result<Vec<UsageLine>, ServiceError> {
         self.store().flush().await?;
-        let mut totals: BTreeMap<(String, String, String), (u64, Usage)> = BTreeMap::new();
-        let mut before = i64::MAX;
-        loop {
-            let events = self.store().events().before(before).newest_first().limit(PAGE);
-            let page =
-                agent.into_iter().fold(events, |events, agent| events.agent(agent)).fetch::<Spent>().await?;
-            let next =
-                page.last().filter(|oldest| page.len() == PAGE && oldest.at >= since).map(|oldest| oldest.id);
-            for spent in page.into_iter().filter(|spent| spent.at >= since) {
-                let (calls, usage) =
-                    totals.entry((spent.agent, spent.event.purpose, spent.event.model)).or_default();
-                *calls += 1;
-                *usage += spent.event.usage;
-            }
-            let Some(next) = next else { break };
-            before = next;
-        }
-        let line = |((agent, purpose, model), (calls, usage)): ((String, String, String), _)| {
+        let spent = self.store().events().kinds(&[Spent::KIND]).since(since);
+        let spent = agent.into_iter().fold(spent, Events::agent);
+        let mut totals = spent.totals(["purpose", "model"], ["input", "cached", "output"]).await?;
+        totals.sort();
+        let lines = totals.into_iter().map(|total| {
+            let ([purpose, model], [input, cached, output]) = (total.labels, total.sums);
+            let usage = Usage { input, cached, output };
             let cost = model
                 .split_once('/')
                 .and_then(|(provider, name)| self.config().providers.get(provider)?.cost(name, usage));
-            UsageLine { agent, purpose, model, calls, usage, cost }
-        };
-        Ok(totals.into_iter().map(line).collect())
+            UsageLine { agent: total.agent, purpose, model, calls: total.events, usage, cost }
+        });
+        Ok(lines.collect())
     }
 }

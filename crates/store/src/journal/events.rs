@@ -3,10 +3,13 @@
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use sqlx::any::{AnyArguments, AnyRow};
-use sqlx::{Any, Arguments, AssertSqlSafe, Encode, Row, Type};
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, Row};
 
+use super::filter::{Conditions, Filter};
 use crate::{Event, Recorded, Store, StoreError, column};
+
+const PAGE: usize = 1000;
 
 /// A query of the journal. Events come in the order in which they were committed.
 #[derive(Clone, Debug)]
@@ -14,25 +17,11 @@ use crate::{Event, Recorded, Store, StoreError, column};
 pub struct Events {
     store: Store,
     filter: Filter,
-    newest_first: bool,
-    limit: Option<usize>,
-}
-
-#[derive(Clone, Debug, Default)]
-struct Filter {
-    agent: Option<String>,
-    conversation: Option<String>,
-    subject: Option<String>,
-    kinds: Option<Vec<String>>,
-    after: Option<i64>,
-    before: Option<i64>,
-    since: Option<Timestamp>,
-    unseen_by: Option<String>,
 }
 
 impl Store {
     pub fn events(&self) -> Events {
-        Events { store: self.clone(), filter: Filter::default(), newest_first: false, limit: None }
+        Events { store: self.clone(), filter: Filter::default() }
     }
 }
 
@@ -58,6 +47,12 @@ impl Events {
         self
     }
 
+    /// Events of any kind but these.
+    pub fn other_than(mut self, kinds: &[&'static str]) -> Self {
+        self.filter.other_than.extend(kinds);
+        self
+    }
+
     /// Events with a greater id.
     pub fn after(mut self, id: i64) -> Self {
         self.filter.after = Some(id);
@@ -70,7 +65,8 @@ impl Events {
         self
     }
 
-    /// Events that happened at this time or later.
+    /// Events that happened at this time or later. It reads no further back than that, so it is not
+    /// for kinds that are journalled long after they happen, as imported ones are.
     pub fn since(mut self, at: Timestamp) -> Self {
         self.filter.since = Some(at);
         self
@@ -82,12 +78,14 @@ impl Events {
         self
     }
 
-    pub fn newest_first(self) -> Self {
-        Self { newest_first: true, ..self }
+    pub fn newest_first(mut self) -> Self {
+        self.filter.newest_first = true;
+        self
     }
 
-    pub fn limit(self, events: usize) -> Self {
-        Self { limit: Some(events), ..self }
+    pub fn limit(mut self, events: usize) -> Self {
+        self.filter.limit = Some(events);
+        self
     }
 
     /// The matching events of `E`'s kind.
@@ -99,39 +97,49 @@ impl Events {
         self.fetch_as().await
     }
 
+    /// The oldest matches that no earlier call has returned, and at last `None`: for reading more
+    /// than should be held at once.
+    pub async fn next_page<E: DeserializeOwned>(&mut self) -> Result<Option<Vec<Recorded<E>>>, StoreError> {
+        let page = self.clone().limit(PAGE).fetch_as().await?;
+        let Some(last) = page.last() else { return Ok(None) };
+        self.filter.after = Some(last.id);
+        Ok(Some(page))
+    }
+
     /// How many events match, up to the limit if there is one.
     pub async fn count(self) -> Result<u64, StoreError> {
-        let Conditions { sql, arguments } = self.filter.conditions()?;
-        let limit = self.limit.map(column::limit).unwrap_or_default();
+        let limit = self.filter.limit.map(column::limit).unwrap_or_default();
+        let Conditions { sql, arguments } = self.filter.conditions(self.store.location())?;
         let sql = format!("SELECT COUNT(*) FROM (SELECT 1 FROM journal WHERE {sql}{limit}) AS matching");
         let count: i64 =
             sqlx::query_scalar_with(AssertSqlSafe(sql), arguments).fetch_one(self.store.reader()).await?;
         Ok(count.unsigned_abs())
     }
 
-    /// How many of the matching events have each of `values` in `field`, without reading them out.
-    /// Both are names from the code, never a user's words.
-    pub async fn tally<const N: usize>(
+    /// Adds up `numbers` for each agent and each choice of `labels`, without reading the events out.
+    /// Both name fields that every match has, and are never a user's words.
+    pub async fn totals<const L: usize, const N: usize>(
         self,
-        field: &'static str,
-        values: [&'static str; N],
-    ) -> Result<[usize; N], StoreError> {
-        let Conditions { sql, arguments } = self.filter.conditions()?;
-        let counts =
-            values.map(|value| format!(r#"COUNT(CASE WHEN data LIKE '%"{field}":%"{value}"%' THEN 1 END)"#));
-        let sql = format!("SELECT {} FROM journal WHERE {sql}", counts.join(", "));
-        let row = sqlx::query_with(AssertSqlSafe(sql), arguments).fetch_one(self.store.reader()).await?;
-        let mut counts = [0; N];
-        for (column, count) in counts.iter_mut().enumerate() {
-            *count = row.try_get::<i64, _>(column)?.unsigned_abs() as usize;
-        }
-        Ok(counts)
+        labels: [&'static str; L],
+        numbers: [&'static str; N],
+    ) -> Result<Vec<Total<L, N>>, StoreError> {
+        let data = if self.store.location().is_sqlite() { "data" } else { "data::json" };
+        let groups: String = labels.map(|label| format!(", {data} ->> '{label}'")).concat();
+        // Whole numbers could overflow, and would then fail the query.
+        let sums = numbers.map(|number| format!(", SUM(CAST({data} ->> '{number}' AS DOUBLE PRECISION))"));
+        let Conditions { sql, arguments } = self.filter.conditions(self.store.location())?;
+        let sql = format!(
+            "SELECT COUNT(*), agent{groups}{} FROM journal WHERE {sql} GROUP BY agent{groups}",
+            sums.concat()
+        );
+        let rows = sqlx::query_with(AssertSqlSafe(sql), arguments).fetch_all(self.store.reader()).await?;
+        rows.iter().map(Total::read).collect()
     }
 
     async fn fetch_as<E: DeserializeOwned>(self) -> Result<Vec<Recorded<E>>, StoreError> {
-        let Conditions { sql, arguments } = self.filter.conditions()?;
-        let order = if self.newest_first { "DESC" } else { "ASC" };
-        let limit = self.limit.map(column::limit).unwrap_or_default();
+        let order = if self.filter.newest_first { "DESC" } else { "ASC" };
+        let limit = self.filter.limit.map(column::limit).unwrap_or_default();
+        let Conditions { sql, arguments } = self.filter.conditions(self.store.location())?;
         let sql = format!(
             "SELECT id, at, agent, conversation, subject, kind, origin, data FROM journal
              WHERE {sql} ORDER BY id {order}{limit}"
@@ -156,54 +164,24 @@ fn recorded<E: DeserializeOwned>(row: &AnyRow) -> Result<Recorded<E>, StoreError
     })
 }
 
-impl Filter {
-    fn conditions(self) -> Result<Conditions, StoreError> {
-        // SQLite has no statistics here, and would take any index that starts with the agent or the
-        // kind, even where the subject or the order of ids is far narrower. `|| ''` hides them from it.
-        let is_broad = self.subject.is_some() || (self.kinds.is_none() && self.conversation.is_none());
-        let unindexed = if is_broad { " || ''" } else { "" };
-        let mut all = Conditions { sql: "1 = 1".to_owned(), arguments: AnyArguments::default() };
-        if let Some(job) = self.unseen_by {
-            let (agent, job) = (all.bind(self.agent.clone())?, all.bind(job)?);
-            let cursor = format!("SELECT last_event FROM job_cursors WHERE agent = {agent} AND job = {job}");
-            all.sql += &format!(" AND id > COALESCE(({cursor}), 0)");
-        }
-        all.require(&format!("agent{unindexed} ="), self.agent)?;
-        all.require("conversation =", self.conversation)?;
-        all.require("subject =", self.subject)?;
-        all.require("id >", self.after)?;
-        all.require("id <", self.before)?;
-        all.require("at >=", self.since.map(|at| at.as_millisecond()))?;
-        if let Some(kinds) = self.kinds {
-            let slots = kinds.into_iter().map(|kind| all.bind(kind)).collect::<Result<Vec<_>, _>>()?;
-            let list = if slots.is_empty() { "NULL".to_owned() } else { slots.join(", ") };
-            all.sql += &format!(" AND kind{unindexed} IN ({list})");
-        }
-        Ok(all)
-    }
+/// What some events of one agent add up to.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Total<const L: usize, const N: usize> {
+    pub agent: String,
+    pub labels: [String; L],
+    pub events: u64,
+    pub sums: [u64; N],
 }
 
-struct Conditions {
-    sql: String,
-    arguments: AnyArguments,
-}
-
-impl Conditions {
-    /// Returns the placeholder that stands for `value`.
-    fn bind<'v>(&mut self, value: impl Encode<'v, Any> + Type<Any>) -> Result<String, StoreError> {
-        self.arguments.add(value).map_err(sqlx::Error::Encode)?;
-        Ok(format!("${}", self.arguments.len()))
-    }
-
-    fn require<'v>(
-        &mut self,
-        test: &str,
-        value: Option<impl Encode<'v, Any> + Type<Any>>,
-    ) -> Result<(), StoreError> {
-        if let Some(value) = value {
-            let slot = self.bind(value)?;
-            self.sql += &format!(" AND {test} {slot}");
+impl<const L: usize, const N: usize> Total<L, N> {
+    fn read(row: &AnyRow) -> Result<Self, StoreError> {
+        let (mut labels, mut sums) = ([const { String::new() }; L], [0; N]);
+        for (label, column) in labels.iter_mut().zip(2..) {
+            *label = row.try_get::<_, usize>(column)?;
         }
-        Ok(())
+        for (sum, column) in sums.iter_mut().zip(2 + L..) {
+            *sum = row.try_get::<f64, _>(column)? as u64;
+        }
+        Ok(Self { agent: row.try_get(1)?, labels, events: row.try_get::<i64, _>(0)?.unsigned_abs(), sums })
     }
 }

@@ -2,6 +2,7 @@
 
 mod entry;
 mod events;
+mod filter;
 
 use ingrain_text::Origin;
 use jiff::Timestamp;

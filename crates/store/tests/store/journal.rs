@@ -58,6 +58,54 @@ async fn each_filter_narrows_the_events() {
 }
 
 #[tokio::test]
+async fn stopping_at_old_events_loses_no_recent_one_behind_a_few_stragglers() {
+    for Fixture { store, clock, .. } in &Fixture::all().await {
+        let old = |count| vec![note("old").at(jiff::Timestamp::UNIX_EPOCH); count];
+        store.append(old(500)).await.unwrap();
+        clock.advance(Duration::from_secs(60));
+        let mut recent = store.append(vec![note("new"); 300]).await.unwrap();
+        store.append(old(150)).await.unwrap();
+        recent.extend(store.append(vec![note("new")]).await.unwrap());
+
+        let since = || store.events().agent("main").kinds(&["note"]).since(store.now());
+        assert_eq!(ids(since()).await, recent);
+        assert_eq!(ids(since().limit(2)).await, recent[..2]);
+        assert_eq!(ids(since().after(recent[298])).await, recent[299..]);
+        assert_eq!(ids(since().newest_first().limit(2)).await, [recent[300], recent[299]]);
+        assert_eq!(ids(since().newest_first().limit(usize::MAX)).await.len(), 301);
+    }
+}
+
+#[tokio::test]
+async fn pages_give_each_event_once() {
+    for Fixture { store, .. } in &Fixture::all().await {
+        store.append(vec![Entry::new("main", Origin::Agent, &Other(json!({})))]).await.unwrap();
+        let written = store.append(vec![note("x"); 2001]).await.unwrap();
+        let (mut events, mut read) = (store.events().other_than(&["other"]), Vec::new());
+        while let Some(page) = events.next_page::<Note>().await.unwrap() {
+            read.extend(page.iter().map(|event| event.id));
+        }
+        assert_eq!(read, written);
+    }
+}
+
+#[tokio::test]
+async fn totals_are_kept_apart_by_agent_and_label_and_survive_huge_numbers() {
+    for Fixture { store, .. } in &Fixture::all().await {
+        let spent = [("a", "读", 2), ("a", "读", 3), ("a", "x", 7), ("b", "x", u64::MAX), ("b", "x", 1)];
+        let entry = |(agent, on, n)| Entry::new(agent, Origin::Agent, &Other(json!({"on": on, "n": n})));
+        store.append(spent.map(entry).into()).await.unwrap();
+        let mut totals = store.events().totals(["on"], ["n"]).await.unwrap();
+        totals.sort();
+        let totals: Vec<_> = totals
+            .iter()
+            .map(|it| (it.agent.as_str(), it.labels[0].as_str(), it.events, it.sums[0]))
+            .collect();
+        assert_eq!(totals, [("a", "x", 1, 7), ("a", "读", 2, 5), ("b", "x", 2, u64::MAX)]);
+    }
+}
+
+#[tokio::test]
 async fn credentials_are_redacted_and_nul_is_kept() {
     for Fixture { store, .. } in &Fixture::all().await {
         store.append(vec![note("password: hunter42"), note("a\0b").conversation("c\0")]).await.unwrap();
