@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use ingrain_store::{Entry, Event};
+use ingrain_store::Entry;
 use ingrain_text::Origin;
 
 use crate::error::Result;
@@ -37,18 +37,17 @@ impl Memory {
                 self.entry(origin, episode).conversation(conversation).subject(&subject),
             ));
         }
-        let present = sqlx::query_scalar(
-            "SELECT subject FROM journal WHERE agent = $1 AND conversation = $2 AND kind = $3",
-        );
-        let present = present.bind(self.agent.clone()).bind(conversation.to_owned()).bind(Episode::KIND);
+        let agent = self.agent.clone();
         let added = self.store.write(|tx| {
             Box::pin(async move {
-                let mut present: HashSet<String> =
-                    present.fetch_all(tx.connection()).await?.into_iter().collect();
-                let new = entries
-                    .into_iter()
-                    .filter_map(|(subject, entry)| present.insert(subject).then_some(entry));
-                tx.append(new.collect()).await
+                let (mut new, mut seen) = (Vec::new(), HashSet::new());
+                for (subject, entry) in entries {
+                    // `|| ''` keeps SQLite on the index of subjects.
+                    let find = sqlx::query("SELECT id FROM journal WHERE subject = $1 AND agent || '' = $2");
+                    let stored = find.bind(&subject).bind(&agent).fetch_optional(tx.connection()).await?;
+                    new.extend((stored.is_none() && seen.insert(subject)).then_some(entry));
+                }
+                tx.append(new).await
             })
         });
         let added = added.await?.len();

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 
 use crate::error::Result;
-use crate::facts::{FOLDER, Fact, Page, project_key, statements};
+use crate::facts::{Fact, Page, project_key, statements};
 use crate::summary::Summary;
 use crate::transcript::{Line, Voice};
 use crate::{Episode, Memory, Said};
@@ -119,7 +119,7 @@ impl Memory {
     }
 
     pub(crate) async fn index_file(&self, snapshot: &Snapshot, path: &str) -> Result<()> {
-        let Some(page) = Page::at(path).filter(|_| path.starts_with(FOLDER)) else { return Ok(()) };
+        let Some(page) = Page::at(path) else { return Ok(()) };
         let kind = if matches!(page, Page::Facts(_)) { Kind::Fact } else { Kind::Note };
         let (mut items, mut seen) = (Vec::new(), HashSet::new());
         for statement in statements(snapshot.text(path).unwrap_or_default()) {

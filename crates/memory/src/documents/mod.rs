@@ -90,13 +90,10 @@ impl Memory {
     /// The followed files, after indexing those that are new or changed and dropping those that are gone.
     pub async fn documents(&self) -> Result<Vec<Document>> {
         let _alone = self.progress.reading_documents.lock().await;
-        let roots = self.roots().await?;
-        let read = self.events().fetch::<Document>().await?;
-        if roots.is_empty() && read.is_empty() {
+        let (roots, mut known) = (self.roots().await?, self.last_read().await?);
+        if roots.is_empty() && known.is_empty() {
             return Ok(Vec::new());
         }
-        let mut known: BTreeMap<PathBuf, Document> =
-            read.into_iter().map(|read| (read.event.path.clone(), read.event)).collect();
         // A root within another comes later, so its project wins.
         let under = |(root, project): (PathBuf, Option<String>)| {
             walk(&root).into_iter().map(move |(path, stamp)| (path, (stamp, project.clone())))
@@ -111,6 +108,21 @@ impl Memory {
             }
         }
         Ok(known.into_values().filter(|document| document.stamp.is_some()).collect())
+    }
+
+    /// The indexed passages whose text passes `test`.
+    pub(crate) async fn passages_where(&self, test: impl Fn(&str) -> bool) -> Result<Vec<Item>> {
+        let mut passages = Vec::new();
+        for path in self.last_read().await?.into_keys() {
+            let all = self.index.items_of(&source(Kind::Document, &path.to_string_lossy())).await?;
+            passages.extend(all.into_iter().filter(|passage| test(&passage.text)));
+        }
+        Ok(passages)
+    }
+
+    async fn last_read(&self) -> Result<BTreeMap<PathBuf, Document>> {
+        let read = self.events().fetch::<Document>().await?;
+        Ok(read.into_iter().map(|read| (read.event.path.clone(), read.event)).collect())
     }
 
     async fn roots(&self) -> Result<BTreeMap<PathBuf, Option<String>>> {

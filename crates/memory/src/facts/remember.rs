@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use ingrain_model::complain;
 use ingrain_store::{Change, Edit, Snapshot, StoreError};
 use ingrain_text::{Origin, preview, redact};
 use jiff::Timestamp;
@@ -169,9 +170,10 @@ fn is_personal(text: &str) -> bool {
 
 pub(super) fn check_text(text: &str) -> Result<()> {
     if !text.contains(char::is_alphanumeric) {
-        return Err(MemoryError::Invalid(
-            "there is nothing to remember; state the fact as a sentence".into(),
-        ));
+        return Err(MemoryError::Invalid(complain!(
+            "there is nothing to remember; state the fact as a sentence",
+            "没有可记住的内容；请用一句话陈述事实"
+        )));
     }
     if text.chars().count() > MAX_FACT_CHARS {
         return Err(MemoryError::TooLarge(format!(

@@ -4,6 +4,7 @@ mod scrub;
 mod survey;
 mod target;
 
+use ingrain_model::complain;
 use ingrain_search::Kind;
 use ingrain_text::{Origin, preview};
 use serde::Serialize;
@@ -14,6 +15,7 @@ use crate::facts::{FOLDER, statements};
 use crate::{Erased, Memory, MemoryError, Recalled};
 pub use scrub::FORGOTTEN;
 use survey::Survey;
+use target::Target;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Forgotten {
@@ -61,8 +63,9 @@ impl Memory {
         };
         if forgotten == Forgotten::default() {
             let phrase = preview(id_or_phrase, 80);
-            return Err(MemoryError::Unknown(format!(
-                "nothing in memory has the id or the words `{phrase}`; look with `ingrain memory search`"
+            return Err(MemoryError::Unknown(complain!(
+                "nothing in memory has the id or the words `{phrase}`; look with `ingrain memory search`",
+                "记忆中没有 ID 或词语为 `{phrase}` 的内容；可用 `ingrain memory search` 查找"
             )));
         }
         self.tail.lock().clear();
@@ -102,7 +105,7 @@ impl Memory {
     }
 
     /// Reminders, unsent messages and the like, whose rows the layers above keep as JSON.
-    async fn erase_pending(&self, target: &target::Target) -> Result<usize> {
+    async fn erase_pending(&self, target: &Target) -> Result<usize> {
         let mut erased = 0;
         for (table, rows) in [("intentions", "agent = $1"), ("states", "agent = $1"), ("outbox", "$1 <> ''")]
         {
@@ -127,7 +130,7 @@ impl Memory {
     }
 
     /// A question in the inbox repeats the arguments of its call.
-    async fn erase_approvals(&self, target: &target::Target) -> Result<usize> {
+    async fn erase_approvals(&self, target: &Target) -> Result<usize> {
         let all =
             sqlx::query_as("SELECT id, question, detail FROM approvals WHERE agent = $1").bind(&self.agent);
         let mut all: Vec<(i64, String, String)> = all.fetch_all(self.store.reader()).await?;

@@ -1,6 +1,6 @@
 //! Finding every trace of an item, before anything is erased.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use ingrain_search::{Item, Kind};
 use ingrain_store::{Event, Events, FilesChanged, Recorded, Snapshot};
@@ -17,9 +17,11 @@ use crate::summary::Summary;
 use crate::transcript::{Line, SPOKEN, Voice};
 use crate::{Digest, Memory, MemoryError};
 
-const EVENTS_AT_ONCE: usize = 1000;
 /// Kinds of event, from the layers above, that say how their turn should have been answered.
 const ANSWERS: [&str; 2] = ["feedback", "example"];
+
+/// Kinds that hold ids and numbers alone, and are half of a journal.
+const WORDLESS: [&str; 4] = [FilesChanged::KIND, "usage", "rule_firing", "drive_levels"];
 
 #[derive(Default)]
 pub struct Survey {
@@ -47,18 +49,22 @@ impl Memory {
         self.index_events().await?;
         let mut survey = Survey::start(id_or_phrase, self.index.get(id_or_phrase.trim()).await?)?;
 
-        let mut recalled_in: HashMap<String, Vec<String>> = HashMap::new();
-        each(self.events(), |event| {
-            survey.find_source(event);
-            let ids = event.event["memories"].as_array().into_iter().flatten().filter_map(Value::as_str);
-            ids.for_each(|id| recalled_in.entry(id.to_owned()).or_default().extend(event.subject.clone()));
-        })
-        .await?;
+        each(self.events().kinds(&SPOKEN), |event| survey.find_source(Line::read(event).as_ref())).await?;
         let ids = survey.widen_by_facts(&snapshot);
-        survey.reminded = ids.iter().filter_map(|id| recalled_in.remove(id)).flatten().collect();
-        each(self.events(), |event| survey.judge(event)).await?;
+        let worded = self.events().other_than(&WORDLESS).other_than(&DOCUMENT_EVENTS);
+        if !ids.is_empty() {
+            each(worded.clone().other_than(&SPOKEN), |event| survey.find_reminded(event, &ids)).await?;
+        }
+        each(worded, |event| survey.judge(event)).await?;
+        self.survey_notes(&mut survey, &snapshot).await?;
+        self.survey_quotations(&mut survey, &snapshot).await?;
+        // A named item goes even if a crash in an earlier attempt has left it in the index alone.
+        survey.items.extend(survey.named.clone().filter(|named| !survey.items.contains(named)));
+        Ok(survey)
+    }
 
-        for (path, statement) in written(&snapshot) {
+    async fn survey_notes(&self, survey: &mut Survey, snapshot: &Snapshot) -> Result<()> {
+        for (path, statement) in written(snapshot) {
             let id = Fact::id_of(path, &statement);
             if survey.target.dooms(&statement) || survey.is_named(&id) {
                 let lines = snapshot
@@ -71,30 +77,25 @@ impl Memory {
                 survey.items.extend(self.index.get(&id).await?);
             }
         }
-        let passages = match &survey.named {
-            Some(named) => vec![named.clone()],
-            None => self.index.containing(id_or_phrase).await?,
+        Ok(())
+    }
+
+    /// In the files that are the owner's to edit.
+    async fn survey_quotations(&self, survey: &mut Survey, snapshot: &Snapshot) -> Result<()> {
+        let passages: Vec<Item> = match &survey.named {
+            Some(named) => (named.kind == Kind::Document).then(|| named.clone()).into_iter().collect(),
+            None => self.passages_where(|text| survey.target.is_in(text)).await?,
         };
-        let passages = passages.into_iter().filter(|item| {
-            item.kind == Kind::Document && (survey.named.is_some() || survey.target.is_in(&item.text))
-        });
-        let passages: Vec<Item> = passages.collect();
         let quoting = snapshot.files.iter().filter(|(path, file)| {
             !path.starts_with(FOLDER)
                 && (survey.target.is_in(&file.text)
                     || survey.target.turns.iter().any(|turn| file.text.contains(turn)))
         });
         let documents = passages.iter().map(|item| self.recalled(item.clone(), 0.0).source);
-        survey.still_quoted_in = quoting
-            .map(|(path, _)| path.clone())
-            .chain(documents)
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect();
+        let places: BTreeSet<String> = quoting.map(|(path, _)| path.clone()).chain(documents).collect();
+        survey.still_quoted_in = places.into_iter().collect();
         survey.items.extend(passages);
-        // A named item goes even if a crash in an earlier attempt has left it in the index alone.
-        survey.items.extend(survey.named.clone().filter(|named| !survey.items.contains(named)));
-        Ok(survey)
+        Ok(())
     }
 }
 
@@ -128,16 +129,22 @@ impl Survey {
     }
 
     /// Somebody's message that holds the words takes its whole turn with it.
-    fn find_source(&mut self, event: &Recorded<Value>) {
-        if let Some(line) =
-            Line::read(event).filter(|line| is_person(line.voice()) && self.target.is_in(&line.text))
-        {
-            self.target.turns.insert(line.turn);
+    fn find_source(&mut self, line: Option<&Line>) {
+        if let Some(line) = line.filter(|line| is_person(line.voice()) && self.target.is_in(&line.text)) {
+            self.target.turns.insert(line.turn.clone());
+        }
+    }
+
+    /// A turn's record lists the memories that were in its prompt.
+    fn find_reminded(&mut self, turn: &Recorded<Value>, ids: &HashSet<String>) {
+        let mut recalled = turn.event["memories"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        if recalled.any(|id| ids.contains(id)) {
+            self.reminded.extend(turn.subject.clone());
         }
     }
 
     /// Takes in the facts that hold the words or came from them. Returns the ids that a prompt may have cited.
-    fn widen_by_facts(&mut self, snapshot: &Snapshot) -> Vec<String> {
+    fn widen_by_facts(&mut self, snapshot: &Snapshot) -> HashSet<String> {
         let facts = written(snapshot).filter(|(path, statement)| {
             matches!(Page::at(path), Some(Page::Facts(_))) && self.target.dooms(statement)
         });
@@ -156,11 +163,8 @@ impl Survey {
     /// Events come oldest first, so a message is judged before its replies and summaries.
     fn judge(&mut self, event: &Recorded<Value>) {
         let kind = event.kind.as_str();
-        if DOCUMENT_EVENTS.contains(&kind) || kind == FilesChanged::KIND {
-            return;
-        }
-        self.find_source(event);
         let (conversation, line) = (event.conversation.clone().unwrap_or_default(), Line::read(event));
+        self.find_source(line.as_ref());
         let turn = line.as_ref().map(|line| &line.turn).or(event.subject.as_ref());
         let is_named = self.named.is_some()
             && item_of(event).map(|item| item.key) == self.named.as_ref().map(|named| named.key.clone());
@@ -225,12 +229,9 @@ fn written(snapshot: &Snapshot) -> impl Iterator<Item = (&str, Statement)> {
         .flat_map(|(path, file)| statements(&file.text).into_iter().map(move |statement| (path, statement)))
 }
 
-async fn each(events: Events, mut visit: impl FnMut(&Recorded<Value>)) -> Result<()> {
-    let mut after = 0;
-    loop {
-        let page = events.clone().after(after).limit(EVENTS_AT_ONCE).fetch_raw().await?;
+async fn each(mut events: Events, mut visit: impl FnMut(&Recorded<Value>)) -> Result<()> {
+    while let Some(page) = events.next_page().await? {
         page.iter().for_each(&mut visit);
-        let Some(last) = page.last() else { return Ok(()) };
-        after = last.id;
     }
+    Ok(())
 }

@@ -11,4 +11,4 @@ pub(crate) use claim::announces_change;
 pub(crate) use gist::{adds_nothing, is_about_owner, keywords};
 pub(crate) use grounding::{Support, own_sentences, support};
 pub(crate) use meaning::{Meaning, remainder};
-pub(crate) use sentence::{comparable, find, has_any, is_bare_request, is_small_talk, sentences};
+pub(crate) use sentence::{bare, comparable, find, has_any, is_bare_request, is_small_talk, sentences};

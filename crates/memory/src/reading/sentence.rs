@@ -37,6 +37,11 @@ pub fn sentences(text: &str) -> Vec<&str> {
     found
 }
 
+/// [`comparable`], less the marks around it.
+pub fn bare(text: &str) -> String {
+    comparable(text).trim_matches(|c: char| !c.is_alphanumeric()).to_owned()
+}
+
 pub fn is_question(sentence: &str) -> bool {
     let text = comparable(sentence);
     text.ends_with('?')

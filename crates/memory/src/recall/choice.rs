@@ -4,7 +4,7 @@ use ingrain_search::{Kind, Query};
 use ingrain_text::truncate;
 
 use super::Recalled;
-use crate::reading::{comparable, has_any, is_bare_request, is_small_talk, keywords, sentences};
+use crate::reading::{bare, has_any, is_bare_request, is_small_talk, keywords, sentences};
 use crate::transcript::Voice;
 
 const ASKS_FOR_HISTORY: &str = "used to|previously|formerly|before|did i|以前|之前|原来|曾经";
@@ -31,7 +31,6 @@ pub fn choose(mut found: Vec<Recalled>, query: &Query, small_model: bool) -> Vec
     let is_reply = |memory: &Recalled| memory.voice() == Some(Voice::Assistant);
     found.retain(|memory| wants_history || !memory.superseded);
     // The owner's words first: an old reply may break a rule that has been learned since.
-
     let best = found.iter().map(|memory| memory.score).fold(0.0, f32::max);
     found.sort_by(|left, right| {
         let order =
@@ -69,10 +68,6 @@ pub fn choose(mut found: Vec<Recalled>, query: &Query, small_model: bool) -> Vec
         }
     }
     chosen
-}
-
-fn bare(text: &str) -> String {
-    comparable(text).trim_matches(|c: char| !c.is_alphanumeric()).to_owned()
 }
 
 /// At most `chars` of `text`, from the sentence that has most to do with `query`.

@@ -40,13 +40,17 @@ impl Memory {
     /// The conversations with unread messages from before `before`, the longest waiting first.
     pub(super) async fn backlog(&self, stage: Stage, before: Timestamp) -> Result<Vec<Backlog>> {
         let floor = self.cursor(stage.cursor()).await?;
-        let newest = self.events().kinds(&SPOKEN).after(floor).newest_first().limit(1).fetch_raw().await?;
-        let Some(newest) = newest.first().map(|event| event.id) else { return Ok(Vec::new()) };
+        if !self.has_words_before(before, floor).await? {
+            return Ok(Vec::new());
+        }
+        let newest = self.events().kinds(&SPOKEN).newest_first().limit(1).fetch_raw().await?;
+        let newest = newest.first().map_or(floor, |event| event.id);
+        // `|| ''` keeps SQLite off the index of conversations, all of which it would read.
         let unread = sqlx::query_as(
-            "SELECT conversation, MIN(id), MAX(CASE WHEN at < $6 THEN id ELSE 0 END), MAX(at) FROM journal
-             WHERE agent = $1 AND kind IN ($2, $3) AND id > $4 AND conversation IS NOT NULL
+            "SELECT conversation || '', MIN(id), MAX(CASE WHEN at < $6 THEN id ELSE 0 END), MAX(at) FROM journal
+             WHERE agent = $1 AND kind IN ($2, $3) AND id > $4 AND conversation || '' IS NOT NULL
                AND id > COALESCE((SELECT last_event FROM job_cursors WHERE agent = $1 AND job = $5 || conversation), 0)
-             GROUP BY conversation ORDER BY MIN(id)",
+             GROUP BY conversation || '' ORDER BY MIN(id)",
         );
         let unread =
             unread.bind(&self.agent).bind(SPOKEN[0]).bind(SPOKEN[1]).bind(floor).bind(stage.cursor());
@@ -59,6 +63,12 @@ impl Memory {
         let due = unread.into_iter().filter(|(_, _, upto, _)| *upto > 0);
         let time = |at| Timestamp::from_millisecond(at).unwrap_or_default();
         Ok(due.map(|(conversation, _, upto, at)| Backlog { conversation, upto, last_at: time(at) }).collect())
+    }
+
+    /// Whether a message after an event is older than `time`. The first few tell, even if a clock was wrong.
+    pub(super) async fn has_words_before(&self, time: Timestamp, after: i64) -> Result<bool> {
+        let oldest = self.events().kinds(&SPOKEN).after(after).limit(EVENTS_AT_ONCE).fetch_raw().await?;
+        Ok(oldest.iter().any(|said| said.at < time))
     }
 
     /// Reads a backlog in pieces that fit the model, noting its progress after each. Returns what was stored.

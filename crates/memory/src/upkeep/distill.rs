@@ -1,11 +1,10 @@
 //! Distillation: from what was said to what is worth keeping.
 
-use std::time::Duration;
-
 use ingrain_model::{Call, Priority};
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::LEASE;
 use super::backlog::{Allowance, Stage};
 use crate::Memory;
 use crate::error::Result;
@@ -13,8 +12,6 @@ use crate::facts::day_file;
 use crate::reading::is_small_talk;
 use crate::summary::Reader;
 use crate::transcript::{ASSISTANT, Line};
-
-const WAIT_FOR_HOLDER: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Distilled {
@@ -35,12 +32,7 @@ impl Memory {
             return Ok(distilled);
         }
         let reader = self.reader(call, Priority::Interactive)?;
-        let lease = loop {
-            match self.upkeep_lease().await? {
-                Some(lease) => break lease,
-                None => tokio::time::sleep(WAIT_FOR_HOLDER).await,
-            }
-        };
+        let lease = self.store.wait_for_lease(&self.upkeep_lease(), LEASE).await?;
         distilled.insights = lease
             .hold(self.work_off(Stage::Distillation, reader, &all, &mut Allowance(usize::MAX)))
             .await??;

@@ -13,8 +13,8 @@ use crate::error::Result;
 use crate::facts::{Citation, Fact, Statement, project_key};
 use crate::lasting::teaching_of;
 use crate::reading::{
-    Support, announces_change, comparable, has_any, is_about_owner, is_small_talk, keywords, own_sentences,
-    support,
+    Support, announces_change, bare, comparable, has_any, is_about_owner, is_small_talk, keywords,
+    own_sentences, support,
 };
 use crate::summary::{Reader, record};
 use crate::transcript::{Line, Voice};
@@ -132,8 +132,7 @@ impl Memory {
 
 /// The owner's line that holds `quote`, and its whole sentences: a part of one may mean the opposite.
 fn quoted<'a>(quote: &str, piece: &'a [Line]) -> Option<(&'a Line, String)> {
-    let trimmed = |text: &str| comparable(text).trim_matches(|c: char| !c.is_alphanumeric()).to_owned();
-    let quote = Some(trimmed(quote)).filter(|quote| !is_small_talk(quote))?;
+    let quote = Some(bare(quote)).filter(|quote| !is_small_talk(quote))?;
     piece.iter().filter(|line| line.voice() == Voice::Owner).find_map(|line| {
         let own = own_sentences(&line.text);
         let runs = (1..=3).flat_map(|length| own.windows(length));

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use ingrain_model::{Call, ModelError, Priority};
-use ingrain_store::{Event, FilesChanged, Job, JobError, Lease, Recorded};
+use ingrain_store::{Event, FilesChanged, Job, JobError, Recorded};
 use ingrain_text::Origin;
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
@@ -65,6 +65,19 @@ impl Memory {
     pub async fn tend(&self, upkeep: Upkeep<'_>) -> Result<()> {
         self.catch_up().await?;
         self.index.embed_pending(usize::MAX).await?;
+        let is_rested = *self.resting_until.lock() <= self.store.now();
+        let outcome = if is_rested { self.read_what_is_due(upkeep).await } else { Ok(()) };
+        if let Some(days) = upkeep.retention_days {
+            self.expire(days).await?;
+        }
+        match outcome {
+            // The daily cap is no fault: the work waits for tomorrow.
+            Err(MemoryError::Model(ModelError::OverBudget(_))) => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    async fn read_what_is_due(&self, upkeep: Upkeep<'_>) -> Result<()> {
         let now = self.store.now();
         let mut idle = self.backlog(Stage::Distillation, jiff::Timestamp::MAX).await?;
         let left = self.events().since(now - IDLE).fetch::<ConversationLeft>().await?;
@@ -75,22 +88,15 @@ impl Memory {
         };
         idle.retain(|backlog| backlog.last_at <= now - IDLE || is_left(backlog));
         let old = self.backlog(Stage::Summary, self.old_before(upkeep.retention_days)).await?;
-        let is_due = !(idle.is_empty() && old.is_empty()) && *self.resting_until.lock() <= now;
-        let mut outcome = Ok(());
-        if is_due && let Some(lease) = self.upkeep_lease().await? {
-            outcome = lease.hold(self.read_backlog(upkeep, &idle, &old)).await?;
-            if outcome.is_err() {
-                *self.resting_until.lock() = now + REST;
-            }
+        if idle.is_empty() && old.is_empty() {
+            return Ok(());
         }
-        if let Some(days) = upkeep.retention_days {
-            self.expire(days).await?;
-        }
-        match outcome {
-            // The daily cap is no fault: the work waits for tomorrow.
-            Err(MemoryError::Model(ModelError::OverBudget(_))) => Ok(()),
-            outcome => outcome,
-        }
+        let holder = format!("process {}", std::process::id());
+        let Some(lease) = self.store.lease(&self.upkeep_lease(), &holder, LEASE).await? else {
+            return Ok(());
+        };
+        let outcome = lease.hold(self.read_backlog(upkeep, &idle, &old)).await?;
+        outcome.inspect_err(|_| *self.resting_until.lock() = now + REST)
     }
 
     async fn read_backlog(&self, upkeep: Upkeep<'_>, idle: &[Backlog], old: &[Backlog]) -> Result<()> {
@@ -127,9 +133,8 @@ impl Memory {
         failure.map_or(Ok(stored), Err)
     }
 
-    async fn upkeep_lease(&self) -> Result<Option<Lease>> {
-        let holder = format!("process {}", std::process::id());
-        Ok(self.store.lease(&format!("memory/{}", self.agent), &holder, LEASE).await?)
+    fn upkeep_lease(&self) -> String {
+        format!("memory/{}", self.agent)
     }
 }
 

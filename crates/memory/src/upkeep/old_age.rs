@@ -1,6 +1,6 @@
 //! What becomes of old conversations: a summary, and deletion where the owner has set a period.
 
-use ingrain_text::estimate_tokens;
+use ingrain_text::{Origin, estimate_tokens};
 use jiff::{Timestamp, ToSpan};
 
 use super::backlog::Stage;
@@ -15,7 +15,6 @@ const VERBATIM_DAYS: u32 = 30;
 /// Less than this is its own summary.
 const WORTH_SUMMARISING_TOKENS: usize = 120;
 const SUMMARY_TOKENS: usize = 300;
-const EVENTS_AT_ONCE: usize = 500;
 
 impl Memory {
     /// Messages from before this are due for a summary.
@@ -57,6 +56,9 @@ impl Memory {
     /// Deletes the messages that are older than `days` and have been both distilled and summarised.
     pub(super) async fn expire(&self, days: u32) -> Result<()> {
         let before = self.days_ago(days);
+        if !self.has_words_before(before, 0).await? {
+            return Ok(());
+        }
         let expired = sqlx::query_as(
             "SELECT conversation, MAX(id) FROM journal WHERE agent = $1 AND kind IN ($2, $3) AND at < $4
                AND id <= (SELECT last_event FROM job_cursors WHERE agent = $1 AND job = $5 || conversation)
@@ -67,18 +69,13 @@ impl Memory {
         let expired = expired.bind(Stage::Distillation.cursor()).bind(Stage::Summary.cursor());
         let expired: Vec<(String, i64)> = expired.fetch_all(self.store.reader()).await?;
         for (conversation, upto) in &expired {
-            let mut after = 0;
-            loop {
-                let events =
-                    self.events().conversation(conversation).kinds(&SPOKEN).after(after).before(upto + 1);
-                let mut events = events.limit(EVENTS_AT_ONCE).fetch_raw().await?;
-                let Some(last) = events.last() else { break };
-                after = last.id;
+            let mut said = self.events().conversation(conversation).kinds(&SPOKEN).before(upto + 1);
+            while let Some(mut events) = said.next_page().await? {
                 events.retain(|event| event.at < before);
                 let items: Vec<_> = events.iter().filter_map(item_of).map(|item| item.key).collect();
                 self.index.remove(&items).await?;
                 let ids: Vec<i64> = events.iter().map(|event| event.id).collect();
-                let erased = self.entry(ingrain_text::Origin::Agent, &Erased {}).conversation(conversation);
+                let erased = self.entry(Origin::Agent, &Erased {}).conversation(conversation);
                 let deleted = self.store.write(|tx| {
                     Box::pin(async move {
                         tx.erase_events(&ids).await?;

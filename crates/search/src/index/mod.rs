@@ -96,11 +96,6 @@ impl Index {
         Ok(rows.into_iter().filter_map(|row| row.item).collect())
     }
 
-    /// Every item that holds `phrase`, whatever the case, width and spacing; none for a blank phrase.
-    pub async fn containing(&self, phrase: &str) -> Result<Vec<Item>, StoreError> {
-        read::containing(self.store.reader(), &self.agent, phrase).await
-    }
-
     /// Embeds up to `limit` items that have no vectors from the present model, and returns how many
     /// are left. Returns 0 while the embedder is failing, since calling again at once cannot help.
     pub async fn embed_pending(&self, limit: usize) -> Result<usize, StoreError> {

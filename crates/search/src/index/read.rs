@@ -1,8 +1,7 @@
 //! Reading rows.
 
-use futures::TryStreamExt;
 use ingrain_store::StoreError;
-use ingrain_text::{Origin, fold};
+use ingrain_text::Origin;
 use jiff::Timestamp;
 use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::query::Query;
@@ -130,20 +129,6 @@ pub(super) async fn count_pending(pool: &AnyPool, agent: &str, model: &str) -> R
         OTHER_MODELS.map(|other| format!("(SELECT COUNT(*) FROM search_items WHERE agent = $1 AND {other})"));
     let query = sqlx::query_scalar::<_, i64>(AssertSqlSafe(format!("SELECT {}", counts.join(" + "))));
     Ok(query.bind(agent).bind(model).fetch_one(pool).await? as usize)
-}
-
-/// Reads every text: a phrase may start or end inside a word, where terms cannot find it.
-pub(super) async fn containing(pool: &AnyPool, agent: &str, phrase: &str) -> Result<Vec<Item>, StoreError> {
-    let comparable = |text: &str| fold(text).split_whitespace().collect::<Vec<_>>().join(" ");
-    let phrase = comparable(&super::write::without_nul(phrase));
-    let mut items = Vec::new();
-    if !phrase.is_empty() {
-        let mut rows = select(agent, "item_key IS NOT NULL ORDER BY slot").fetch(pool);
-        while let Some(row) = rows.try_next().await? {
-            items.extend(decode(&row)?.item.filter(|item| comparable(&item.text).contains(&phrase)));
-        }
-    }
-    Ok(items)
 }
 
 /// The agent's newest version, and how many slots it has used.

@@ -48,16 +48,3 @@ async fn a_removed_source_can_be_added_again() {
         assert_eq!(process.find("tea").await.len(), 3);
     }
 }
-
-#[tokio::test]
-async fn a_phrase_is_found_inside_words_whatever_its_case_and_is_never_a_pattern() {
-    for database in Database::all().await {
-        let process = Process::start(&database, None).await;
-        process.add([item("a", "I live at 12 Élm\n Street"), item("b", "电话１３８００")]).await;
-        for (phrase, expected) in [("éLM str", vec!["a"]), ("380", vec!["b"]), ("%", vec![]), (" ", vec![])]
-        {
-            let found = process.index.containing(phrase).await.unwrap();
-            assert_eq!(found.iter().map(|item| &item.id).collect::<Vec<_>>(), expected, "{phrase}");
-        }
-    }
-}
