@@ -53,7 +53,7 @@ pub struct RuleStory {
     /// Newest first.
     #[schema(value_type = Vec<Object>)]
     pub changes: Vec<Operation>,
-    /// The proposals that touched it, with their trials and effects.
+    /// The latest proposals that touched it, oldest first, with their trials and effects.
     #[schema(value_type = Vec<Object>)]
     pub proposals: Vec<Proposal>,
     pub held: usize,
@@ -91,11 +91,9 @@ impl Service {
             last_fired,
             reports,
         } = self.agent(agent).await?.rules.story(id).await?;
-
-        let mut proposals = self.evolution(agent).await?.proposals().await?;
-        proposals.retain(|proposal| proposal.rule_ids().any(|id| id == rule.id));
+        let proposals = self.proposals_about(agent, &path).await?;
         Ok(RuleStory {
-            proposals,
+            proposals: proposals.into_iter().rev().map(|detail| detail.proposal).collect(),
             rule: RuleSummary::of(&rule, gene.status),
             said: rule.said.clone(),
             turn: rule.turn.clone(),

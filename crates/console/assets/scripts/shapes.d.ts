@@ -296,6 +296,7 @@ export type Reads = {
   diff: string;
   questions: { agent: string; intention: Intention }[];
   progress: [string, Day][];
+  counting: boolean;
   calibration: Reliability;
   facts: Page<Recalled>;
   memory: Recalled | null;

@@ -12,6 +12,7 @@ const PREDICTIONS_SHOWN: usize = 8;
 pub fn routes() -> Router<Service> {
     Router::new()
         .route("/progress", get(progress))
+        .route("/counting", get(is_counting))
         .route("/calibration", get(calibration))
         .route("/predictions", get(predictions))
         .route("/journal", get(journal))
@@ -22,6 +23,10 @@ async fn progress(chosen: Chosen) -> Answer {
     // These are for each rule's own page.
     days.iter_mut().for_each(|(_, day)| day.firings.clear());
     answer(days)
+}
+
+async fn is_counting(chosen: Chosen) -> Answer {
+    answer(chosen.service.is_counting(chosen.name()).await?)
 }
 
 async fn calibration(chosen: Chosen) -> Answer {

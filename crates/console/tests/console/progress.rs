@@ -1,4 +1,8 @@
+use ingrain_agent::TurnRecord;
 use ingrain_scripted::Answer;
+use ingrain_service::Service;
+use ingrain_store::Entry;
+use ingrain_text::Origin;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
@@ -49,6 +53,20 @@ async fn the_job_and_the_page_share_one_count() {
         service.store().run_job("main", &*service.progress_job("main")).await.unwrap();
         assert_eq!(fixture.get("rule?id=calm").await["firings"], json!([["2030-03-04", [turns, 0, 0, 0]]]));
     }
+}
+
+#[tokio::test]
+async fn a_page_does_not_wait_for_a_long_history_to_be_counted_and_says_so() {
+    let mut fixture = Fixture::start().await;
+    fixture.get("progress").await;
+    fixture.node.stop().await;
+    let service = Service::open(fixture.options.clone()).await.unwrap();
+    let turn = Entry::new("main", Origin::Agent, &TurnRecord::default());
+    service.store().append(vec![turn; 11_000]).await.unwrap();
+    let turns = async || service.progress("main").await.unwrap()[0].1.turns;
+    assert!(turns().await < 11_000 && service.is_counting("main").await.unwrap());
+    service.store().run_job("main", &*service.progress_job("main")).await.unwrap();
+    assert!(turns().await == 11_000 && !service.is_counting("main").await.unwrap());
 }
 
 #[tokio::test]

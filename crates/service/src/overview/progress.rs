@@ -11,6 +11,7 @@ use ingrain_text::{Origin, non_blank};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::tally::BATCHES_FOR_A_PAGE;
 use crate::{Feedback, Service, ServiceError};
 
 /// Of the owner's turns on one local day. A later correction counts on the day of its turn.
@@ -119,7 +120,7 @@ impl Service {
     pub async fn progress(&self, agent: &str) -> Result<Vec<(String, Day)>, ServiceError> {
         let agent = self.agent(agent).await?;
         agent.files.snapshot().await?;
-        self.tally(agent.name.as_str()).await?;
+        self.tally(agent.name.as_str(), BATCHES_FOR_A_PAGE).await?;
         Ok(self.store().states(agent.name.as_str()).await?)
     }
 }

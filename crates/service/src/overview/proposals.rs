@@ -1,6 +1,6 @@
 //! Proposals, without reading the trials of all that there have been.
 
-use ingrain_evolve::{FileEdit, Idea, Proposal};
+use ingrain_evolve::{Idea, Proposal};
 use ingrain_store::Recorded;
 use serde::Serialize;
 
@@ -36,13 +36,13 @@ impl Service {
     }
 
     /// The latest that touched the file at `path`.
-    pub(super) async fn proposals_about(
+    pub(crate) async fn proposals_about(
         &self,
         agent: &str,
         path: &str,
     ) -> Result<Vec<ProposalDetail>, ServiceError> {
         let mut ideas = self.store().events().agent(agent).newest_first().fetch::<Idea>().await?;
-        ideas.retain(|idea| idea.event.edits.iter().any(|FileEdit { path: edited, .. }| edited == path));
+        ideas.retain(|idea| idea.event.edits.iter().any(|edit| edit.path == path));
         ideas.truncate(PAGE);
         self.details(agent, &ideas).await
     }

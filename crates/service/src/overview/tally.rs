@@ -22,6 +22,8 @@ use crate::{Feedback, Service};
 const KINDS: [&str; 5] =
     [TurnRecord::KIND, Corrected::KIND, Feedback::KIND, Firing::KIND, FilesChanged::KIND];
 const EVENTS_AT_ONCE: usize = 1000;
+/// Of a history that no server has seen, a page counts this much, and leaves the rest to the job.
+pub(super) const BATCHES_FOR_A_PAGE: usize = 5;
 const CHATS_KEPT: usize = 40;
 /// Of a conversation, in the search for the owner's turn before or after one.
 const TURNS_LOOKED_THROUGH: usize = 10;
@@ -56,6 +58,11 @@ struct Batch {
 }
 
 impl Batch {
+    fn new(service: &Service, agent: &str, tallied: Tallied) -> Self {
+        let (journal, zone) = (service.store().events().agent(agent), service.timezone());
+        Self { journal, zone, tallied, latest: HashMap::new(), days: BTreeMap::new() }
+    }
+
     fn day(&mut self, at: Timestamp) -> &mut Day {
         self.days.entry(self.zone.to_datetime(at).date().to_string()).or_default()
     }
@@ -140,25 +147,37 @@ async fn first_of_owners(events: Events) -> Result<Option<Recorded<TurnRecord>>,
 }
 
 impl Service {
-    /// Counts whatever is not yet counted.
-    pub(super) async fn tally(&self, agent: &str) -> Result<Tallied, StoreError> {
-        let events = || self.store().events().agent(agent);
-        loop {
-            let tallied: Tallied = self.store().state(agent, "").await?.unwrap_or_default();
+    /// Whether more waits to be counted than a page will count.
+    pub async fn is_counting(&self, agent: &str) -> Result<bool, StoreError> {
+        let most = BATCHES_FOR_A_PAGE * EVENTS_AT_ONCE;
+        let uncounted = self.uncounted(agent, &self.tallied(agent).await?);
+        Ok(uncounted.limit(most + 1).count().await? > most as u64)
+    }
+
+    pub(super) async fn tallied(&self, agent: &str) -> Result<Tallied, StoreError> {
+        Ok(self.store().state(agent, "").await?.unwrap_or_default())
+    }
+
+    fn uncounted(&self, agent: &str, tallied: &Tallied) -> Events {
+        self.store().events().agent(agent).kinds(&KINDS).after(tallied.through)
+    }
+
+    /// Counts what is not yet counted, in `batches` at most.
+    pub(super) async fn tally(&self, agent: &str, batches: usize) -> Result<(), StoreError> {
+        for _ in 0..batches {
+            let tallied = self.tallied(agent).await?;
+            let new = self.uncounted(agent, &tallied).limit(EVENTS_AT_ONCE).fetch_raw().await?;
+            let Some(last) = new.last() else { break };
             let from = tallied.through;
-            let new = events().kinds(&KINDS).after(from).limit(EVENTS_AT_ONCE).fetch_raw().await?;
-            let Some(last) = new.last() else { return Ok(tallied) };
-            let tallied = Tallied { through: last.id, ..tallied };
-            let (latest, days) = Default::default();
-            let mut batch = Batch { journal: events(), zone: self.timezone(), tallied, latest, days };
+            let mut batch = Batch::new(self, agent, Tallied { through: last.id, ..tallied });
             for event in &new {
                 batch.take(event).await?;
             }
-            let tallied = batch.tallied.clone();
             if self.commit_batch(agent.to_owned(), from, batch).await? && new.len() < EVENTS_AT_ONCE {
-                return Ok(tallied);
+                break;
             }
         }
+        Ok(())
     }
 
     /// Returns false if another process was quicker.
@@ -197,12 +216,13 @@ impl Job for KeepTally {
         "progress"
     }
 
+    /// These only wake it, and firings come with their turns.
     fn kinds(&self) -> &[&'static str] {
-        &KINDS
+        &[TurnRecord::KIND, Corrected::KIND, Feedback::KIND, FilesChanged::KIND]
     }
 
     async fn catch_up(&self, _: &[Recorded<Value>]) -> Result<(), JobError> {
-        self.service.tally(&self.agent).await?;
+        self.service.tally(&self.agent, usize::MAX).await?;
         Ok(())
     }
 }

@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::journal::shortened;
+use super::tally::BATCHES_FOR_A_PAGE;
 use super::{Page, PastChange, older};
 use crate::{ConversationSummary, Feedback, Rating, Service, ServiceError};
 
@@ -81,8 +82,9 @@ impl Service {
     /// The console's latest conversations, however busy the other channels have been.
     pub async fn console_conversations(&self, agent: &str) -> Result<Vec<ConversationSummary>, ServiceError> {
         let agent = self.agent(agent).await?;
+        self.tally(agent.name.as_str(), BATCHES_FOR_A_PAGE).await?;
         let mut summaries = Vec::new();
-        for (id, last_turn_at) in self.tally(agent.name.as_str()).await?.chats {
+        for (id, last_turn_at) in self.tallied(agent.name.as_str()).await?.chats {
             let events = self.store().events().agent(agent.name.as_str()).conversation(&id);
             if let Some(first) = events.limit(1).fetch::<Said>().await?.pop() {
                 summaries.push(ConversationSummary {

@@ -139,16 +139,19 @@ export default async function progress({ api, home }) {
   const reliability = api
     .get("calibration")
     .then(calibration, (error) => h("p", "problem", messageOf(error)));
-  const [days, ...selfKnowledge] = await Promise.all([
+  const [isCounting, days, ...selfKnowledge] = await Promise.all([
+    api.get("counting"),
     api.get("progress"),
     reliability,
     api.get("predictions").then(selfModel),
   ]);
   const title = say("Progress", "进展");
-  const purpose = say(
-    "Whether it needs correcting less as time goes on.",
-    "随着时间推移，它是否越来越不需要纠正。",
-  );
+  const purpose = isCounting
+    ? say(
+        "The history is still being counted, so the latest days are missing. Come back in a minute.",
+        "历史记录仍在统计中，最近几天的数据尚未计入。请稍后再来。",
+      )
+    : say("Whether it needs correcting less as time goes on.", "随着时间推移，它是否越来越不需要纠正。");
   const first = days.find(([, day]) => day.turns > 0)?.[0];
   if (!first) {
     const advice = say(
