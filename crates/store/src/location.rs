@@ -100,7 +100,7 @@ impl Location {
     }
 
     fn options(&self, sqlite_query: &str) -> Result<AnyConnectOptions, StoreError> {
-        sqlx::any::install_default_drivers();
+        crate::sqlite::install_drivers();
         let url = match self {
             Self::Sqlite(path) => {
                 let path = path.canonicalize().map_err(|error| self.cannot_open(error))?;

@@ -57,14 +57,22 @@ impl Files {
     /// The operations that changed `path`, or any file, newest first. The owner's latest edits count.
     pub async fn log(&self, path: Option<&str>, limit: usize) -> Result<Vec<Operation>, StoreError> {
         self.snapshot().await?;
+        let chosen = match path {
+            Some(_) => {
+                "SELECT operation FROM file_changes WHERE agent = $1 AND path = $2 ORDER BY operation DESC"
+            }
+            None => {
+                "SELECT id FROM file_operations f WHERE agent = $1
+                 AND EXISTS (SELECT 1 FROM file_changes WHERE operation = f.id) ORDER BY id DESC"
+            }
+        };
         let sql = format!(
             "SELECT o.*, c.path FROM file_operations o JOIN file_changes c ON c.operation = o.id
-             WHERE o.id IN (SELECT DISTINCT operation FROM file_changes WHERE agent = $1 AND path = COALESCE($2, path)
-                            ORDER BY operation DESC{})
-             ORDER BY o.id DESC",
+             WHERE o.id IN ({chosen}{}) ORDER BY o.id DESC",
             column::limit(limit)
         );
-        let query = sqlx::query(AssertSqlSafe(sql)).bind(self.agent()).bind(path.map(column::text));
+        let query = sqlx::query(AssertSqlSafe(sql)).bind(self.agent());
+        let query = path.into_iter().fold(query, |query, path| query.bind(column::text(path)));
         operations(&query.fetch_all(self.0.history.store.reader()).await?)
     }
 
