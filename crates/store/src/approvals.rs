@@ -9,7 +9,7 @@ use serde_json::Value;
 use sqlx::any::AnyRow;
 use sqlx::{AnyExecutor, AssertSqlSafe, Row};
 
-use crate::{Entry, Event, Store, StoreError, Tx, column};
+use crate::{Entry, Event, State, Store, StoreError, Tx, column};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct NewApproval {
@@ -79,6 +79,18 @@ pub struct ApprovalDecided {
 
 impl Event for ApprovalDecided {
     const KIND: &'static str = "approval_decided";
+}
+
+/// Kept from the answer to a call's approval until the turn that it continues has ended, so that any
+/// process can tell what a crash has left undone. It belongs to no agent, and its key is the approval's id.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Resumption {
+    /// The event by which the turn took the answer up. From then on, the call may have run.
+    pub started: Option<i64>,
+}
+
+impl State for Resumption {
+    const TOPIC: &'static str = "resumption";
 }
 
 impl Approval {

@@ -49,7 +49,10 @@ pub enum StoreError {
     NothingToUndo,
     #[error("operation {0} has already been taken back")]
     AlreadyReverted(i64),
-    #[error("operation {0} created the agent, so it cannot be taken back; edit the files instead")]
+    #[error(
+        "operation {0} holds the files that the agent began with, and taking it back would delete them; \
+         edit or delete a file by hand instead"
+    )]
     WouldDeleteAgent(i64),
     #[error(
         "later edits of {path} overlap operation {operation}, so nothing was changed; edit the file by hand"

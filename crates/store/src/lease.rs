@@ -2,14 +2,22 @@
 
 use std::time::Duration;
 
+use tokio::time::{sleep, timeout};
+
 use crate::{Store, StoreError, Tx, column};
 
-const LONGEST_WAIT: Duration = Duration::from_millis(200);
+/// Nothing tells of a release by another process on SQLite.
+const SQLITE_POLL: Duration = Duration::from_millis(100);
+/// Nor of a lease that runs out.
+const POSTGRES_POLL: Duration = Duration::from_secs(1);
+/// Any lease's release wakes every waiter, so one that keeps waiting rests in between, up to this long.
+const LONGEST_REST: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Debug)]
 pub struct Lease {
     store: Store,
     name: String,
+    /// Grows each time the lease is taken.
     fence: i64,
     duration: Duration,
 }
@@ -22,20 +30,34 @@ impl Store {
         let held = held.bind(column::text(name)).bind(self.now().as_millisecond());
         Ok(held.fetch_optional(self.reader()).await?.is_some())
     }
+
     /// Waits for the lease called `name`, and keeps it until the guard is dropped.
     pub async fn queue_for(&self, name: &str, duration: Duration) -> Result<KeptLease, StoreError> {
-        let mut wait = Duration::from_millis(5);
+        let lease = self.wait_for_lease(name, duration).await?;
+        let renewed = lease.clone();
+        let renewing = tokio::spawn(async move { renewed.renew_until_lost().await }).abort_handle();
+        Ok(KeptLease { lease, renewing })
+    }
+
+    /// Takes the lease called `name` as soon as it is free.
+    pub async fn wait_for_lease(&self, name: &str, duration: Duration) -> Result<Lease, StoreError> {
         loop {
-            if let Some(lease) = self.lease(name, "queue", duration).await? {
-                let renewed = lease.clone();
-                let renewing = tokio::spawn(async move { renewed.renew_until_lost().await }).abort_handle();
-                return Ok(KeptLease { lease, renewing });
-            }
-            while self.is_leased(name).await? {
-                tokio::time::sleep(wait).await;
-                wait = (wait * 2).min(LONGEST_WAIT);
+            match self.lease(name, &this_process(), duration).await? {
+                Some(lease) => return Ok(lease),
+                None => self.until_free(name).await?,
             }
         }
+    }
+
+    pub(crate) async fn until_free(&self, name: &str) -> Result<(), StoreError> {
+        let poll = if self.location().is_sqlite() { SQLITE_POLL } else { POSTGRES_POLL };
+        let (mut releases, mut rest) = (self.releases(), Duration::from_millis(1));
+        while self.is_leased(name).await? {
+            sleep(rest).await;
+            rest = (rest * 2).min(LONGEST_REST);
+            timeout(poll, releases.changed()).await.ok();
+        }
+        Ok(())
     }
 
     /// Takes the lease called `name`, unless it is held, even by this same `holder`.
@@ -60,16 +82,15 @@ impl Store {
     }
 }
 
+pub(crate) fn this_process() -> String {
+    format!("process {}", std::process::id())
+}
+
 fn expiry(tx: &Tx, duration: Duration) -> i64 {
     tx.now().as_millisecond().saturating_add(i64::try_from(duration.as_millis()).unwrap_or(i64::MAX))
 }
 
 impl Lease {
-    /// Grows each time the lease is taken.
-    pub fn fence(&self) -> i64 {
-        self.fence
-    }
-
     /// Holds the lease for its whole duration again. Fails if someone else has taken it meanwhile.
     pub async fn renew(&self) -> Result<(), StoreError> {
         let lease = self.clone();
@@ -84,12 +105,6 @@ impl Lease {
         renewed.await
     }
 
-    /// Gives the lease up. A later holder's lease is left alone.
-    pub async fn release(&self) -> Result<(), StoreError> {
-        let lease = self.clone();
-        self.store.write(|tx| Box::pin(async move { tx.release(&lease).await })).await
-    }
-
     /// Runs `work` while renewing the lease, and stops it if the lease is lost. The lease is released
     /// afterwards, also when this future is dropped.
     pub async fn hold<T>(&self, work: impl Future<Output = T>) -> Result<T, StoreError> {
@@ -102,7 +117,7 @@ impl Lease {
 
     async fn renew_until_lost(&self) -> StoreError {
         loop {
-            tokio::time::sleep(self.duration / 3).await;
+            sleep(self.duration / 3).await;
             // After any other failure, the next attempt may still be in time.
             if let Err(lost @ StoreError::LeaseLost(_)) = self.renew().await {
                 return lost;
@@ -141,10 +156,11 @@ impl Tx {
         held.map(drop).ok_or_else(|| StoreError::LeaseLost(lease.name.clone()))
     }
 
-    /// Gives `lease` up as part of this write.
-    pub async fn release(&mut self, lease: &Lease) -> Result<(), StoreError> {
+    /// A later holder's lease is left alone.
+    async fn release(&mut self, lease: &Lease) -> Result<(), StoreError> {
         let release = sqlx::query("UPDATE leases SET holder = NULL WHERE name = $1 AND fence = $2");
         release.bind(&lease.name).bind(lease.fence).execute(self.connection()).await?;
+        self.has_released = true;
         Ok(())
     }
 }

@@ -14,13 +14,18 @@ mod journal;
 mod lease;
 mod location;
 mod schema;
+mod sqlite;
 mod states;
 mod store;
 mod tokens;
 mod tx;
+mod waking;
+mod whole;
 mod writer;
 
-pub use approvals::{Approval, ApprovalAsked, ApprovalDecided, ApprovalStatus, Decision, NewApproval};
+pub use approvals::{
+    Approval, ApprovalAsked, ApprovalDecided, ApprovalStatus, Decision, NewApproval, Resumption,
+};
 pub use backup::{backup, migrate, restore};
 pub use clock::{Clock, ManualClock, SystemClock};
 pub use column::json as stored_json;
@@ -36,3 +41,4 @@ pub use states::State;
 pub use store::Store;
 pub use tokens::Token;
 pub use tx::Tx;
+pub use whole::{IfPresent, write_whole};

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use sqlx::AnyPool;
 use tokio::sync::{mpsc, oneshot, watch};
 
+use crate::waking::Wakers;
 use crate::writer::{self, Append, Request, Write};
 use crate::{Clock, Entry, Location, StoreError, Tx, schema};
 
@@ -19,6 +20,7 @@ struct Shared {
     readers: AnyPool,
     requests: mpsc::UnboundedSender<Request>,
     newest_event: watch::Receiver<i64>,
+    releases: watch::Receiver<()>,
 }
 
 impl Store {
@@ -27,8 +29,10 @@ impl Store {
         let mut connection = location.connect().await?;
         schema::prepare(&mut connection, &location).await?;
         let readers = location.readers()?;
-        let (requests, newest_event) = writer::start(location.clone(), Tx::new(connection, clock.clone()));
-        Ok(Self(Arc::new(Shared { location, clock, readers, requests, newest_event })))
+        let wakers = Wakers::default();
+        let (newest_event, releases) = (wakers.newest_event.subscribe(), wakers.releases.subscribe());
+        let requests = writer::start(location.clone(), Tx::new(connection, clock.clone()), wakers);
+        Ok(Self(Arc::new(Shared { location, clock, readers, requests, newest_event, releases })))
     }
 
     pub fn location(&self) -> &Location {
@@ -89,11 +93,22 @@ impl Store {
         self.append(Vec::new()).await.map(drop)
     }
 
-    /// Changes whenever this process commits events. Its value is the newest one's id.
+    /// Changes when this process commits events and, on PostgreSQL, when any does. That word can get
+    /// lost, and SQLite gives none, so poll as well.
     pub fn subscribe(&self) -> watch::Receiver<i64> {
-        let mut receiver = self.0.newest_event.clone();
-        receiver.mark_unchanged();
-        receiver
+        self.follow(&self.0.newest_event)
+    }
+
+    /// As [`Store::subscribe`], for leases that are given up.
+    pub(crate) fn releases(&self) -> watch::Receiver<()> {
+        self.follow(&self.0.releases)
+    }
+
+    fn follow<T>(&self, changes: &watch::Receiver<T>) -> watch::Receiver<T> {
+        self.0.requests.send(Request::Listen).ok();
+        let mut changes = changes.clone();
+        changes.mark_unchanged();
+        changes
     }
 
     /// Leaves no trace of erased data in the SQLite file or its log, by writing the file anew.

@@ -43,12 +43,16 @@ pub(super) enum Outlook {
 
 /// One query wakes whichever bots have news, whatever process journalled it.
 pub(super) async fn watch_for_news(store: &Store, desks: &HashMap<String, Arc<Newsdesk>>, every: Duration) {
+    let mut commits = store.subscribe();
     let newest = store.events().newest_first().limit(1).fetch_raw().await.unwrap_or_default();
     let mut seen = newest.first().map_or(0, |event| event.id);
     // The bots started before `seen` was read.
     desks.values().for_each(|desk| desk.changes.send_replace(()));
     loop {
-        sleep(every).await;
+        timeout(every, commits.changed()).await.ok();
+        // A busy journal is read in batches.
+        sleep(every / 10).await;
+        commits.mark_unchanged();
         let events = store.events().kinds(&NEWSWORTHY).after(seen).limit(EVENTS_READ).fetch_raw().await;
         for event in events.unwrap_or_default() {
             seen = event.id;

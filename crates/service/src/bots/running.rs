@@ -20,7 +20,7 @@ pub struct Pace {
     pub lease: Duration,
     /// The wait after a first failure. It doubles with each further one, up to 16 times this.
     pub backoff: Duration,
-    /// Between two looks at the journal, which serve all the bots.
+    /// Between two looks at the journal, which serve all the bots, unless a commit is heard of.
     pub news: Duration,
     /// Between two showings of a draft; thrice this in a group, where fewer messages are allowed.
     pub draft: Duration,

@@ -13,12 +13,12 @@ use serde_json::Value;
 
 pub use scheduler::{AgentJob, Scheduler};
 
+use crate::lease::this_process;
 use crate::{Entry, Event, Events, Lease, Recorded, Store, StoreError, column};
 
 const EVENTS_AT_ONCE: usize = 200;
 /// How long a job stays blocked after the process that ran it was killed.
 const LEASE: Duration = Duration::from_secs(30);
-const WAIT_FOR_HOLDER: Duration = Duration::from_millis(100);
 
 pub type JobError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -50,15 +50,14 @@ impl Store {
     /// or in a process that was already running it.
     pub async fn run_job(&self, agent: &str, job: &dyn Job) -> Result<(), StoreError> {
         let name = format!("job/{agent}/{}", job.name());
-        let holder = format!("process {}", std::process::id());
         while self.unseen(agent, job).limit(1).count().await? > 0 {
-            if let Some(lease) = self.lease(&name, &holder, LEASE).await? {
+            if let Some(lease) = self.lease(&name, &this_process(), LEASE).await? {
                 match lease.hold(self.catch_up(agent, job, &lease)).await.flatten() {
                     Err(StoreError::LeaseLost(_)) => {}
                     outcome => return outcome,
                 }
             }
-            tokio::time::sleep(WAIT_FOR_HOLDER).await;
+            self.until_free(&name).await?;
         }
         Ok(())
     }

@@ -16,7 +16,7 @@ pub type AgentJob = (String, Arc<dyn Job>);
 pub struct Scheduler {
     /// How long events gather before the jobs look at them.
     pub debounce: Duration,
-    /// How often to look for events from other processes.
+    /// How often to look for events that no waking has told of.
     pub poll: Duration,
     /// The wait after a job's first failure. It doubles with each further one, up to 64 times this.
     pub backoff: Duration,

@@ -3,7 +3,7 @@
 use std::panic::AssertUnwindSafe;
 
 use futures::FutureExt;
-use sqlx::Executor;
+use sqlx::{AssertSqlSafe, Executor};
 
 use super::{Append, Output, Reply, Work, Write, Writer};
 use crate::journal::{ROWS_PER_INSERT, Row};
@@ -19,12 +19,11 @@ impl Writer {
         let rows: Vec<&Row> = later.iter().chain(appends.iter().flat_map(|append| &append.rows)).collect();
         let mut done = Vec::new();
         let outcome = self.transact(&rows, &mut done).await;
-        let newest_event = self.tx.newest_event.take();
+        let committed = self.tx.to_commit();
+        (self.tx.newest_event, self.tx.has_released) = (None, false);
         match outcome {
             Ok(ids) => {
-                if let Some(id) = newest_event {
-                    self.newest_event.send_replace(id);
-                }
+                self.wakers.wake(committed);
                 let mut ids = ids.into_iter().skip(later.len());
                 for Append { rows, reply } in appends {
                     reply.send(Ok(ids.by_ref().take(rows.len()).collect())).ok();
@@ -76,7 +75,11 @@ impl Writer {
                 }
             }
         }
-        self.tx.connection.execute(self.location.commit()).await?;
+        let commit = self.location.commit();
+        match (!self.location.is_sqlite()).then(|| self.tx.to_commit().notification()).flatten() {
+            Some(notify) => self.tx.connection.execute(AssertSqlSafe(format!("{notify}; {commit}"))).await?,
+            None => self.tx.connection.execute(commit).await?,
+        };
         Ok(ids)
     }
 

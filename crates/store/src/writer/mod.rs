@@ -9,10 +9,12 @@ use std::time::Duration;
 
 use futures::future::BoxFuture;
 use sqlx::{Connection, Executor};
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout_at};
 
 use crate::journal::Row;
+use crate::waking::Wakers;
 use crate::{Location, StoreError, Tx};
 
 const LATER: Duration = Duration::from_millis(200);
@@ -28,6 +30,8 @@ pub enum Request {
     Write(Write),
     Append(Append),
     Later(Row),
+    /// Someone now waits for what other nodes commit.
+    Listen,
     Scrub(Reply<()>),
     Close(Reply<()>),
 }
@@ -56,7 +60,9 @@ pub struct Append {
 struct Writer {
     location: Location,
     tx: Tx,
-    newest_event: watch::Sender<i64>,
+    wakers: Wakers,
+    /// Holds one task at most, which ends with the writer.
+    listening: JoinSet<()>,
     writes: VecDeque<Write>,
     appends: Vec<Append>,
     /// Events that nobody waits for. They stay here until a commit has taken them.
@@ -64,12 +70,12 @@ struct Writer {
     later_due: Option<Instant>,
 }
 
-pub fn start(location: Location, tx: Tx) -> (mpsc::UnboundedSender<Request>, watch::Receiver<i64>) {
+pub fn start(location: Location, tx: Tx, wakers: Wakers) -> mpsc::UnboundedSender<Request> {
     let (requests, queue) = mpsc::unbounded_channel();
-    let (newest_event, subscription) = watch::channel(0);
-    let (writes, appends, later) = Default::default();
-    tokio::spawn(Writer { location, tx, newest_event, writes, appends, later, later_due: None }.run(queue));
-    (requests, subscription)
+    let (listening, writes, appends, later) = Default::default();
+    let writer = Writer { location, tx, wakers, listening, writes, appends, later, later_due: None };
+    tokio::spawn(writer.run(queue));
+    requests
 }
 
 impl Writer {
@@ -93,6 +99,7 @@ impl Writer {
                         self.later.push(row);
                         self.later_due.get_or_insert_with(|| Instant::now() + LATER);
                     }
+                    Request::Listen => self.listen(),
                     Request::Scrub(reply) => {
                         self.commit_queued().await;
                         reply.send(self.scrub().await).ok();
@@ -112,6 +119,14 @@ impl Writer {
         self.tx.connection.close().await.ok();
         for closer in closers {
             closer.send(Ok(())).ok();
+        }
+    }
+
+    fn listen(&mut self) {
+        if let Location::Postgres(url) = &self.location
+            && self.listening.is_empty()
+        {
+            self.listening.spawn(self.wakers.clone().listen(url.clone()));
         }
     }
 

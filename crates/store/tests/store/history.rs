@@ -94,3 +94,15 @@ async fn reverting_a_files_creation_keeps_later_facts_but_leaves_no_half_of_a_ru
         }
     }
 }
+
+#[tokio::test]
+async fn the_files_first_seen_in_a_folder_are_not_deleted_by_taking_that_back() {
+    for fixture in Fixture::all().await {
+        let files = Files::new(fixture.store.clone(), "main", fixture.folder("main"));
+        put(&files, "rules/a.md", "mine");
+        let first = files.log(None, 1).await.unwrap().remove(0).id;
+        assert_eq!(files.revert(first).await, Err(StoreError::WouldDeleteAgent(first)));
+        assert_eq!(files.undo().await, Err(StoreError::NothingToUndo));
+        assert_eq!(on_disk(&files, "rules/a.md").unwrap(), "mine");
+    }
+}

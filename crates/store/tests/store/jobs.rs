@@ -78,12 +78,13 @@ async fn an_expired_lease_passes_on_and_fences_its_old_holder_out() {
         let new = store.lease("bot", "b", MINUTE).await.unwrap().unwrap();
 
         assert_eq!(old.renew().await, Err(StoreError::LeaseLost("bot".into())));
-        old.release().await.unwrap();
+        old.hold(async {}).await.unwrap();
         assert!(fenced_note(store, old).await.is_err());
         fenced_note(store, new.clone()).await.unwrap();
         assert_eq!(notes(store).await, ["fenced"]);
-        new.release().await.unwrap();
-        assert_eq!(store.lease("bot", "a", MINUTE).await.unwrap().unwrap().fence(), 3);
+        new.hold(async {}).await.unwrap();
+        assert!(store.lease("bot", "a", MINUTE).await.unwrap().is_some());
+        assert!(fenced_note(store, new).await.is_err());
     }
 }
 
@@ -176,4 +177,40 @@ async fn the_scheduler_finds_other_processes_events_and_frees_the_job_when_stopp
         fixture.store.run_job("main", &job).await.unwrap();
         assert_eq!(*job.seen.borrow(), ["one"]);
     }
+}
+
+#[tokio::test]
+async fn a_waiter_gets_a_lease_that_another_process_gives_up_or_lets_run_out() {
+    for fixture in Fixture::all().await {
+        let (store, other) = (&fixture.store, fixture.other_process().await);
+        let held = other.queue_for("turn", MINUTE).await.unwrap();
+        let mut waiting = std::pin::pin!(store.wait_for_lease("turn", MINUTE));
+        assert!(tokio::time::timeout(Duration::from_millis(50), &mut waiting).await.is_err());
+        drop(held);
+        let first = waiting.await.unwrap();
+        fixture.clock.advance(MINUTE);
+        other.wait_for_lease("turn", MINUTE).await.unwrap();
+        assert!(fenced_note(store, first).await.is_err());
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_job_wakes_for_another_nodes_events_without_polling_even_after_a_lost_connection() {
+    let fixture = Fixture::all().await.into_iter().find(|it| !it.store.location().is_sqlite()).unwrap();
+    let (job, other) = (Arc::new(Collector::default()), fixture.other_process().await);
+    let scheduler = Scheduler { debounce: Duration::ZERO, poll: MINUTE * 60, backoff: MINUTE };
+    // The test's own connections bear its schema's name, and the listener's last query is this one.
+    let cut_off = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+                   WHERE application_name = current_schema() AND query LIKE 'SELECT COALESCE(MAX(id)%'";
+    let meanwhile = async {
+        for count in 1..=10 {
+            while count == 5 && sqlx::query(cut_off).fetch_all(other.reader()).await.unwrap().is_empty() {
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
+            other.append(vec![note("x")]).await.unwrap();
+            job.has_seen(count).await;
+        }
+    };
+    schedule(scheduler, &fixture.store, &job, meanwhile).await;
 }

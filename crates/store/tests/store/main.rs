@@ -12,4 +12,5 @@ mod jobs;
 mod journal;
 mod opening;
 mod random_histories;
+mod whole;
 mod writes;
