@@ -7,7 +7,7 @@ use ingrain_agent::{Agent, Notice, NoticeKind};
 use ingrain_evolve::Evolution;
 use ingrain_memory::{Distilled, Upkeep};
 use ingrain_model::{Call, Priority};
-use ingrain_store::{AgentJob, Entry, JobFailed, Scheduler};
+use ingrain_store::{AgentJob, Entry, Job, JobFailed, Scheduler};
 use ingrain_text::Origin;
 use tokio_util::sync::CancellationToken;
 
@@ -68,6 +68,7 @@ impl Service {
             scheduler.run(self.store(), || self.jobs(), stop.clone()),
             self.run_intentions(stop.clone()),
             self.run_drive(stop.clone()),
+            self.watch_for_orphaned_answers(stop.clone()),
             stop.run_until_cancelled(upkeep)
         );
     }
@@ -114,19 +115,17 @@ impl Service {
     async fn jobs(&self) -> Vec<AgentJob> {
         let mut jobs: Vec<AgentJob> = Vec::new();
         for agent in self.all_agents().await {
-            let name = agent.name.to_string();
-            jobs.push((name.clone(), Arc::new(LearnFromFeedback::new(self, &name))));
-            jobs.push((name.clone(), Arc::new(Calibrate(self.store().clone()))));
-            jobs.push((name.clone(), self.progress_job(&name)));
-            jobs.extend(self.awareness_jobs(&agent).into_iter().map(|job| (name.clone(), job)));
-            jobs.extend(
-                agent
-                    .memory
-                    .jobs()
-                    .into_iter()
-                    .filter(|_| agent.settings.memory)
-                    .map(|job| (name.clone(), job)),
-            );
+            let name = agent.name.as_str();
+            let mut own: Vec<Arc<dyn Job>> = vec![
+                Arc::new(LearnFromFeedback::new(self, name)),
+                Arc::new(Calibrate(self.store().clone())),
+                self.progress_job(name),
+            ];
+            own.extend(self.awareness_jobs(&agent));
+            if agent.settings.memory {
+                own.extend(agent.memory.jobs());
+            }
+            jobs.extend(own.into_iter().map(|job| (name.to_owned(), job)));
         }
         jobs
     }

@@ -1,7 +1,9 @@
 //! A risky call waits in the inbox, and its turn goes on from the owner's answer.
 
+use std::pin::Pin;
+
 use ingrain_model::{Message, ToolCall};
-use ingrain_store::{Approval, ApprovalStatus, NewApproval};
+use ingrain_store::{Approval, ApprovalStatus, NewApproval, Resumption, StoreError, Tx};
 use ingrain_text::{Origin, REDACTED, say};
 use ingrain_tools::Verdict;
 use serde::{Deserialize, Serialize};
@@ -12,6 +14,8 @@ use crate::history::INTERRUPTED;
 use crate::{AgentError, Notice, NoticeKind};
 
 const WAITING: &str = "Not run: this waits for the owner's approval.";
+
+type Writing<'t, T> = Pin<Box<dyn Future<Output = Result<T, StoreError>> + Send + 't>>;
 
 /// The detail of an approval: the calls of one step that wait, the one asked about first, and what
 /// their turn needs to go on.
@@ -51,13 +55,7 @@ impl Turn<'_> {
             question,
             grant,
         };
-        let entries = std::mem::take(&mut self.unsaved);
-        let asked = self.agent.foundation.store.write(move |tx| {
-            Box::pin(async move {
-                tx.append(entries).await?;
-                tx.ask(approval).await
-            })
-        });
+        let asked = self.save_with(|tx, _| Box::pin(tx.ask(approval)));
         let Approval { id, question, .. } = asked.await?;
         let text = say!(
             self.language,
@@ -71,6 +69,11 @@ impl Turn<'_> {
     pub(super) async fn resume(&mut self, approval: &Approval) -> Result<Outcome, AgentError> {
         let held: Held = serde_json::from_value(approval.detail.clone())
             .map_err(|_| AgentError::Invalid(format!("approval {} is not about a tool call", approval.id)))?;
+        if !self.request.streamed {
+            // Nobody is waiting for this turn, so the news stays for one that is read.
+            self.news_given = None;
+            self.report.notices.retain(|notice| notice.kind != NoticeKind::News);
+        }
         let Some((call, rest)) = held.calls.split_first() else { return Ok(Outcome::Completed) };
         let scene = self.scene(true);
         let refusal = match self.inspect(call, &scene) {
@@ -82,13 +85,13 @@ impl Turn<'_> {
             Verdict::Deny(reason) => Some(reason),
             _ => None,
         };
-        match refusal {
-            Some(reason) => drop(self.refuse(call, reason)),
-            None => {
-                self.say(Message::result(call, INTERRUPTED, true), Origin::Agent);
-                let budget = Budget::new(self.info.context, None, 1.0);
-                self.run_call(call, &scene, budget).await?;
-            }
+        match &refusal {
+            Some(reason) => drop(self.refuse(call, reason.clone())),
+            None => self.say(Message::result(call, INTERRUPTED, true), Origin::Agent),
+        }
+        self.take_up(approval).await?;
+        if refusal.is_none() {
+            self.run_call(call, &scene, Budget::new(self.info.context, None, 1.0)).await?;
         }
         let is_latest = self.conversation.rounds.last().is_some_and(|round| round.is(&self.round));
         let rest = if is_latest && approval.status == ApprovalStatus::Allowed {
@@ -109,5 +112,42 @@ impl Turn<'_> {
             .find(|message| matches!(message, Message::Tool { call_id, .. } if *call_id == call.id));
         self.report.reply = result.map_or("", Message::text).to_owned();
         Ok(Outcome::Completed)
+    }
+
+    /// Of all the processes that come to act on an answer, only one gets past this.
+    async fn take_up(&mut self, approval: &Approval) -> Result<(), StoreError> {
+        let Approval { id, status, .. } = *approval;
+        let taken = self.save_with(move |tx, started| {
+            Box::pin(async move {
+                let key = id.to_string();
+                match tx.state("", &key).await? {
+                    Some(Resumption { started: None }) => {
+                        tx.put_state("", &key, &Resumption { started }).await
+                    }
+                    _ => Err(StoreError::AlreadyDecided { id, status }),
+                }
+            })
+        });
+        taken.await
+    }
+
+    /// Saves the turn so far in one write with `work`, which is given the id of its last event.
+    async fn save_with<T, F>(&mut self, work: F) -> Result<T, StoreError>
+    where
+        T: Send + 'static,
+        F: for<'t> FnOnce(&'t mut Tx, Option<i64>) -> Writing<'t, T> + Send + 'static,
+    {
+        let entries = std::mem::take(&mut self.unsaved);
+        let lease = self.lease.as_ref().map(|kept| kept.lease.clone());
+        let saved = self.agent.foundation.store.write(move |tx| {
+            Box::pin(async move {
+                if let Some(lease) = &lease {
+                    tx.fence(lease).await?;
+                }
+                let last = tx.append(entries).await?.pop();
+                work(tx, last).await
+            })
+        });
+        saved.await
     }
 }

@@ -1,9 +1,16 @@
 //! The inbox, and tasks that one agent hands to another.
 
-use ingrain_agent::Outcome;
+use std::panic::{AssertUnwindSafe, resume_unwind};
+use std::pin::Pin;
+use std::time::Duration;
+
+use futures::FutureExt;
+use ingrain_agent::{Outcome, TurnEvent, TurnRecord, TurnReport};
 use ingrain_scripted::Answer;
-use ingrain_service::ErrorKind;
+use ingrain_service::{ErrorKind, Service, ServiceError};
+use ingrain_store::{ApprovalStatus, Decision};
 use serde_json::json;
+use tokio_util::sync::CancellationToken;
 
 use crate::world::World;
 
@@ -40,6 +47,106 @@ async fn a_risky_call_waits_across_a_restart_and_runs_once() {
         assert!(!world.last_prompt().contains("waits for the owner"));
         world.model.assert_clean();
     }
+}
+
+async fn allow(service: &Service, approval: i64) -> Result<TurnReport, ServiceError> {
+    service.decide(approval, Decision::AllowOnce, &|_| {}, &CancellationToken::new()).await
+}
+
+async fn finish_orphans(service: &Service) {
+    service.finish_orphaned_answers(&CancellationToken::new()).await.unwrap();
+}
+
+/// Drives `work` until `holds`, and hands it back frozen there.
+pub async fn frozen_once<F: Future>(work: F, mut holds: impl AsyncFnMut() -> bool) -> Pin<Box<F>> {
+    let mut work = Box::pin(work);
+    let waiting = async {
+        while !holds().await {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    };
+    tokio::select! {
+        _ = &mut work => panic!("the work ended first"),
+        () = waiting => work,
+    }
+}
+
+async fn outcomes(world: &World) -> Vec<&'static str> {
+    let turns = world.service.store().events().fetch::<TurnRecord>().await.unwrap();
+    turns.iter().map(|turn| turn.event.outcome.name()).collect()
+}
+
+#[tokio::test]
+async fn a_call_allowed_on_a_node_that_then_stalls_is_run_once_by_another() {
+    for world in World::on_each_database("").await {
+        world.write("main/SOUL.md", CAREFUL);
+        let approval = waiting(&world, "c", vec![write("a")]).await;
+        // The answer is stored, and then waits behind this turn.
+        world.model.push(Answer::hang()).push(Answer::text("Written."));
+        let ahead = frozen_once(world.say("c", "Well?"), async || world.model.requests().len() == 2).await;
+        let (second, third) = (world.twin().await, world.twin().await);
+        let is_stored =
+            async || second.store().approval(approval).await.unwrap().status == ApprovalStatus::Allowed;
+        let stalled = frozen_once(allow(&world.service, approval), is_stored).await;
+        finish_orphans(&second).await;
+        assert!(!world.path("main/workspace/a").exists());
+
+        world.clock.advance(Duration::from_secs(16));
+        tokio::join!(finish_orphans(&second), finish_orphans(&third));
+        assert!(matches!(&world.told().await[..], [told] if told.ends_with("\n\nWritten.")));
+        std::fs::remove_file(world.path("main/workspace/a")).unwrap();
+
+        drop(ahead);
+        assert_eq!(stalled.await.unwrap_err().kind, ErrorKind::Conflict);
+        finish_orphans(&second).await;
+        assert_eq!((world.path("main/workspace/a").exists(), world.told().await.len()), (false, 1));
+        world.model.assert_clean();
+    }
+}
+
+#[tokio::test]
+async fn a_call_that_a_crash_cut_short_is_told_of_and_never_run_again() {
+    for mut world in World::on_each_database("").await {
+        world.write("main/SOUL.md", CAREFUL);
+        let approval = waiting(&world, "c", vec![write("a")]).await;
+        let crash = |event: TurnEvent| {
+            if let TurnEvent::ToolStarted(_) = event {
+                resume_unwind(Box::new(()));
+            }
+        };
+        let cancel = CancellationToken::new();
+        let crashed =
+            AssertUnwindSafe(world.service.decide(approval, Decision::AllowAlways, &crash, &cancel));
+        assert!(crashed.catch_unwind().await.is_err());
+
+        world.restart().await;
+        for _ in 0..2 {
+            finish_orphans(&world.service).await;
+        }
+        assert!(
+            matches!(&world.told().await[..], [told] if told.contains("may or may not have taken effect"))
+        );
+        assert_eq!(outcomes(&world).await, ["waiting", "incomplete"]);
+        assert!(!world.path("main/workspace/a").exists());
+        world.model.assert_clean();
+    }
+}
+
+#[tokio::test]
+async fn a_crash_after_the_call_gives_its_result_and_an_unbroken_answer_adds_no_news() {
+    let mut world = World::new("").await;
+    world.write("main/SOUL.md", CAREFUL);
+    waiting(&world, "whole", vec![write("b")]).await;
+    world.exchange("whole", "/allow", "Written.").await;
+    let approval = waiting(&world, "c", vec![write("a")]).await;
+    world.model.push(Answer::hang());
+    drop(frozen_once(allow(&world.service, approval), async || world.model.requests().len() == 4).await);
+    std::fs::remove_file(world.path("main/workspace/a")).unwrap();
+
+    world.restart().await;
+    finish_orphans(&world.service).await;
+    assert!(matches!(&world.told().await[..], [told] if told.contains("Its result: Wrote 1")));
+    assert!(!world.path("main/workspace/a").exists());
 }
 
 #[tokio::test]
