@@ -1,42 +1,58 @@
-//! Whether a server is using this home, and where it listens, which locks tell even after `kill -9`.
+//! Whether servers are using this home, and where they listen, which locks tell even after `kill -9`.
 
-use std::fs::{File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
 
-use crate::home::failed_at;
-use crate::{Config, Home, Service, ServiceError};
+use crate::home::{create_folder, failed_at};
+use crate::{Config, Home, ServiceError};
 
-/// Its server keeps it locked, so one that is left behind leads nowhere.
-const ADDRESS_FILE: &str = "server-address";
+/// Each server has a file here with its address, and keeps it locked.
+const SERVERS: &str = "servers";
 
 impl Home {
-    /// Holds for as long as the file stays open. Of several servers, the first is the one to be found.
-    pub fn publish_address(&self, address: SocketAddr) -> Result<Option<File>, ServiceError> {
-        if self.live_url().is_some() {
-            return Ok(None);
+    /// Holds for as long as the file stays open.
+    pub fn publish_address(&self, address: SocketAddr) -> Result<File, ServiceError> {
+        let folder = self.path().join(SERVERS);
+        create_folder(&folder)?;
+        for left in self.server_files().iter().filter(|file| live_address(file).is_none()) {
+            fs::remove_file(left).ok();
         }
-        let path = self.path().join(ADDRESS_FILE);
+        let name = format!("{}-{}", jiff::Timestamp::now().as_microsecond(), std::process::id());
         let publish = || -> io::Result<File> {
+            // It is locked before it appears, or another server might clear it away.
             let mut draft = tempfile::NamedTempFile::new_in(self.path())?;
             write!(draft, "{address}")?;
             draft.as_file().lock()?;
-            Ok(draft.persist(&path)?)
+            Ok(draft.persist(folder.join(name))?)
         };
-        publish().map(Some).map_err(failed_at(&path))
+        publish().map_err(failed_at(&folder))
     }
 
-    /// Of the server that now runs on this home, whatever address it was started with.
+    /// Of the server that has run longest on this home, whatever address it was started with.
     pub fn live_url(&self) -> Option<String> {
-        let file = File::open(self.path().join(ADDRESS_FILE)).ok()?;
-        let is_alive = matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
-        Some(url_of(&io::read_to_string(file).ok().filter(|_| is_alive)?))
+        self.server_files().iter().find_map(|file| live_address(file)).map(|address| url_of(&address))
+    }
+
+    /// Oldest first.
+    fn server_files(&self) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.path().join(SERVERS)).into_iter().flatten().flatten();
+        let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+        files.sort();
+        files
     }
 
     /// Where its server is, or else where one would be.
     pub fn server_url(&self, config: &Config) -> String {
         self.live_url().unwrap_or_else(|| url_of(&config.server.listen))
     }
+}
+
+fn live_address(file: &Path) -> Option<String> {
+    let file = File::open(file).ok()?;
+    let is_alive = matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
+    io::read_to_string(file).ok().filter(|_| is_alive)
 }
 
 /// A server that listens everywhere is reached through loopback.
@@ -47,21 +63,4 @@ fn url_of(address: &str) -> String {
         _ => address.to_owned(),
     };
     format!("http://{local}")
-}
-
-impl Service {
-    /// The home counts as served for as long as the file stays open.
-    pub fn mark_served(&self) -> Result<File, ServiceError> {
-        let file = self.serving_file()?;
-        file.lock_shared().map_err(failed_at(self.home().path()))?;
-        Ok(file)
-    }
-
-    pub fn is_served(&self) -> Result<bool, ServiceError> {
-        Ok(matches!(self.serving_file()?.try_lock(), Err(TryLockError::WouldBlock)))
-    }
-
-    fn serving_file(&self) -> Result<File, ServiceError> {
-        File::open(self.home().path()).map_err(failed_at(self.home().path()))
-    }
 }

@@ -60,7 +60,7 @@ impl Migrate {
         );
         let service = context.service().await?;
         ensure!(
-            !service.is_served()?,
+            service.home().live_url().is_none(),
             "`ingrain serve` is running, and what it writes from now on would be left behind; stop it first"
         );
         // Other nodes get their files from the history, so edits made by hand must be in it.

@@ -19,7 +19,6 @@ impl Serve {
         let language = service.language();
         // Creates the token's file, for whoever starts the server and then reads it.
         service.owner_token()?;
-        let _served = service.mark_served()?;
         let (mut interrupt, mut terminate) =
             (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
         let server = Server::listen(self.listen.as_ref().unwrap_or(&service.config().server.listen)).await?;
@@ -46,9 +45,9 @@ impl Serve {
         let stop = CancellationToken::new();
         let told_to_stop = async {
             tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-            () = stop.cancelled() => {}
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+                () = stop.cancelled() => {}
             }
             stop.cancel();
         };
