@@ -1,5 +1,3 @@
-use crate::terms::fingerprint;
-
 /// A text that holds a term (the upper 24 bits), and how many times (the lower 8).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Posting(pub u32);
@@ -25,8 +23,7 @@ pub(crate) struct Postings {
 }
 
 /// The postings of text number `text`, for [`Postings::extend`].
-pub(crate) fn postings_of(text: usize, terms: &[String]) -> Vec<(u64, Posting)> {
-    let mut fingerprints: Vec<u64> = terms.iter().map(|term| fingerprint(term)).collect();
+pub(crate) fn postings_of(text: usize, mut fingerprints: Vec<u64>) -> Vec<(u64, Posting)> {
     fingerprints.sort_unstable();
     let repeats = fingerprints.chunk_by(|left, right| left == right);
     repeats.map(|same| (same[0], Posting((text << 8 | same.len().min(255)) as u32))).collect()

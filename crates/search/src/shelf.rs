@@ -6,7 +6,7 @@ use crate::embeddings::Embeddings;
 use crate::postings::{Postings, postings_of};
 use crate::query::Query;
 use crate::score::{USUAL_LENGTH_PENALTY, WordScores, fuse, fuse_pooled};
-use crate::terms::{fingerprint, terms};
+use crate::terms::{fingerprint, fingerprints};
 use crate::vector::Vector;
 
 /// A small set held in memory, such as an agent's rules or skills.
@@ -55,9 +55,9 @@ impl Shelf {
         for texts in items {
             let (item, first) = (self.items.len(), self.texts.len());
             for (text, chunks) in texts.iter().zip(chunked.by_ref()) {
-                let terms = terms(text);
-                postings.extend(postings_of(self.texts.len(), &terms));
+                let terms = fingerprints(text);
                 self.lengths.push(terms.len() as u32);
+                postings.extend(postings_of(self.texts.len(), terms));
                 self.texts.push(Text { item, vectors: vectors.by_ref().take(chunks.len()).collect() });
             }
             self.items.push(first..self.texts.len());

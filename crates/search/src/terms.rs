@@ -21,6 +21,18 @@ static IRREGULAR: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
 /// The terms of `text` in order, with repeats: English stems, and Chinese characters and pairs.
 pub fn terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
+    find_terms(text, &mut |term| terms.push(term));
+    terms
+}
+
+/// The [`fingerprint`] of each of the [`terms`]. Held as words, a long Chinese text's take 40 times its size.
+pub(crate) fn fingerprints(text: &str) -> Vec<u64> {
+    let mut fingerprints = Vec::new();
+    find_terms(text, &mut |term| fingerprints.push(fingerprint(&term)));
+    fingerprints
+}
+
+fn find_terms(text: &str, found: &mut impl FnMut(String)) {
     let mut word = String::new();
     let mut previous_unspaced = None;
     let folded = fold(text);
@@ -32,16 +44,17 @@ pub fn terms(text: &str) -> Vec<String> {
             '\'' | '’' if !word.is_empty() && before_letter => word.push('\''),
             // C++ and C# are not C.
             '+' | '#' if !before_letter && takes_sign(&word) => word.push(c),
-            _ => end_word(&mut word, &mut terms),
+            _ => end_word(&mut word, found),
         }
         if is_unspaced(c) {
-            terms.extend(previous_unspaced.map(|previous| String::from_iter([previous, c])));
-            terms.push(c.to_string());
+            if let Some(previous) = previous_unspaced {
+                found(String::from_iter([previous, c]));
+            }
+            found(c.to_string());
         }
         previous_unspaced = is_unspaced(c).then_some(c);
     }
-    end_word(&mut word, &mut terms);
-    terms
+    end_word(&mut word, found);
 }
 
 /// [`terms`] without the stop words of either language.
@@ -80,9 +93,9 @@ fn takes_sign(word: &str) -> bool {
     matches!(word.as_bytes(), [b'a'..=b'z'] | [b'a'..=b'z', b'+'])
 }
 
-fn end_word(word: &mut String, terms: &mut Vec<String>) {
+fn end_word(word: &mut String, found: &mut impl FnMut(String)) {
     if !word.is_empty() {
-        terms.push(stem(word));
+        found(stem(word));
         word.clear();
     }
 }

@@ -4,7 +4,7 @@ use ingrain_text::Origin;
 
 use super::item::{Item, Kind};
 use crate::postings::{Postings, postings_of};
-use crate::terms::{fingerprint, terms};
+use crate::terms::{fingerprint, fingerprints};
 
 /// Slot `n` of an agent belongs to segment `n / SEGMENT_SLOTS`.
 pub(super) const SEGMENT_SLOTS: usize = 256;
@@ -69,9 +69,9 @@ impl Segment {
         let mut postings = Vec::new();
         for (row, place) in rows.iter().zip(places) {
             let Some(item) = &row.item else { continue };
-            let terms = terms(&item.text);
-            postings.extend(postings_of(place, &terms));
+            let terms = fingerprints(&item.text);
             let entry = self.entry(item, terms.len(), &row.embedding);
+            postings.extend(postings_of(place, terms));
             self.entries.resize_with(self.entries.len().max(place + 1), || None);
             self.entries[place] = Some(entry);
         }
