@@ -8,6 +8,9 @@ use futures::{Stream, StreamExt, TryStreamExt, stream};
 use ingrain_agent::Agent;
 use ingrain_store::{Lease, Store, StoreError, Tx};
 use ingrain_text::Language;
+use sqlx::Any;
+use sqlx::any::AnyArguments;
+use sqlx::query::Query;
 use tokio::sync::{Notify, RwLock, mpsc};
 use tokio_util::sync::CancellationToken;
 
@@ -113,5 +116,11 @@ impl Bot {
             })
         });
         written.await
+    }
+
+    /// One statement as such a write.
+    pub async fn execute(&self, statement: Query<'static, Any, AnyArguments>) -> Result<(), StoreError> {
+        self.write(|tx, _| Box::pin(async move { Ok(statement.execute(tx.connection()).await.map(drop)?) }))
+            .await
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ingrain_agent::TurnEvent;
+use ingrain_agent::{Notice, NoticeKind, TurnEvent};
 use parking_lot::Mutex;
 use tokio::time::sleep;
 
@@ -20,6 +20,8 @@ struct Progress {
     text: String,
     /// A rule's check may yet replace it, so nobody sees it.
     is_withheld: bool,
+    /// Stands in for the text until there is some, as when a provider is silent.
+    warning: String,
 }
 
 impl Draft {
@@ -27,8 +29,9 @@ impl Draft {
         let mut progress = self.0.lock();
         match event {
             TurnEvent::Drafting { checked } => {
-                *progress = Progress { text: String::new(), is_withheld: checked }
+                (progress.text, progress.is_withheld) = (String::new(), checked)
             }
+            TurnEvent::Notice(Notice { kind: NoticeKind::Warning, text }) => progress.warning = text,
             TurnEvent::Text(text) if !progress.is_withheld => progress.text.push_str(&text),
             TurnEvent::Discard => progress.text.clear(),
             _ => {}
@@ -39,8 +42,9 @@ impl Draft {
         self.0.lock().is_withheld
     }
 
-    fn text(&self) -> String {
-        self.0.lock().text.clone()
+    fn text_for(&self, chat: &Chat) -> String {
+        let Progress { text, warning, .. } = &*self.0.lock();
+        if text.is_empty() && chat.is_private { warning.clone() } else { text.clone() }
     }
 }
 
@@ -64,7 +68,7 @@ impl Bot {
             let mut last = String::new();
             loop {
                 sleep(self.post.pace.draft * if chat.is_private { 1 } else { 3 }).await;
-                let text = draft.text();
+                let text = draft.text_for(chat);
                 if text == last || text.trim().is_empty() {
                     continue;
                 }

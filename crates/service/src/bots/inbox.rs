@@ -74,9 +74,7 @@ impl Bot {
 
     pub(super) async fn mark_started(&self, taken: &Taken, started: Started) -> Result<(), StoreError> {
         let data = stored_json(&Taken { started: Some(started), ..taken.clone() })?;
-        let mark = sqlx::query("UPDATE inbox SET data = $1 WHERE id = $2").bind(data).bind(taken.row);
-        self.write(move |tx, _| Box::pin(async move { Ok(mark.execute(tx.connection()).await.map(drop)?) }))
-            .await
+        self.execute(sqlx::query("UPDATE inbox SET data = $1 WHERE id = $2").bind(data).bind(taken.row)).await
     }
 
     /// The update's words go, so that the journal has the only copy for `forget` to erase.

@@ -113,11 +113,7 @@ impl Bot {
                 _ => sleep(wait).await,
             }
         }
-        let remove = sqlx::query("DELETE FROM outbox WHERE id = $1").bind(row);
-        let removed = self.write(move |tx, _| {
-            Box::pin(async move { Ok(remove.execute(tx.connection()).await.map(drop)?) })
-        });
-        Ok(removed.await?)
+        Ok(self.execute(sqlx::query("DELETE FROM outbox WHERE id = $1").bind(row)).await?)
     }
 
     /// Returns what stopped it, if anything did.

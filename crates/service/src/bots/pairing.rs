@@ -1,6 +1,6 @@
 //! Who owns a bot: those whom config.toml lists, and those paired since with a code.
 
-use ingrain_store::{Entry, Event, State, StoreError};
+use ingrain_store::{Entry, Event, State, StoreError, Tx};
 use ingrain_text::{Origin, fold, preview, say};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -37,6 +37,10 @@ impl State for People {
 }
 
 impl People {
+    async fn of(tx: &mut Tx, bot: &str) -> Result<Self, StoreError> {
+        Ok(tx.state(bot, "").await?.unwrap_or_default())
+    }
+
     pub fn waiting(&self, now: Timestamp) -> Vec<Person> {
         self.requests
             .iter()
@@ -81,8 +85,7 @@ impl Service {
             let (key, code) = (bot.key(), code.clone());
             let paired = self.store().write(move |tx| {
                 Box::pin(async move {
-                    let (mut people, now) =
-                        (tx.state::<People>(&key, "").await?.unwrap_or_default(), tx.now());
+                    let (mut people, now) = (People::of(tx, &key).await?, tx.now());
                     let found = people.requests.iter().position(|it| it.code == code && it.until > now);
                     let Some(Request { person, .. }) = found.map(|at| people.requests.remove(at)) else {
                         return Ok(None);
@@ -118,7 +121,7 @@ impl Service {
             let (key, id) = (bot.key(), person.to_owned());
             let removed = self.store().write(move |tx| {
                 Box::pin(async move {
-                    let mut people = tx.state::<People>(&key, "").await?.unwrap_or_default();
+                    let mut people = People::of(tx, &key).await?;
                     let removed = people.paired.extract_if(.., |person| person.id == id).last();
                     people.unwelcomed.retain(|person| *person != id);
                     tx.put_state(&key, "", &people).await?;
@@ -157,7 +160,7 @@ impl Bot {
         );
         let posted = self.post_if(vec![Outgoing::markdown(&update.chat, text)], move |tx, bot| {
             Box::pin(async move {
-                let (mut people, now) = (tx.state::<People>(&bot, "").await?.unwrap_or_default(), tx.now());
+                let (mut people, now) = (People::of(tx, &bot).await?, tx.now());
                 people.requests.retain(|request| request.until > now);
                 let mut known = people.requests.iter().map(|request| &request.person).chain(&people.paired);
                 if known.any(|known| known.id == person.id) || people.requests.len() >= MOST_CODES {
@@ -180,7 +183,7 @@ impl Bot {
             );
             let posted = self.post_if(vec![Outgoing::plain(&Chat::with(&owner), text)], move |tx, bot| {
                 Box::pin(async move {
-                    let mut people = tx.state::<People>(&bot, "").await?.unwrap_or_default();
+                    let mut people = People::of(tx, &bot).await?;
                     people.unwelcomed.retain(|person| *person != owner);
                     tx.put_state(&bot, "", &people).await.map(|()| true)
                 })

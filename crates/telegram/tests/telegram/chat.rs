@@ -50,6 +50,16 @@ async fn a_reply_streams_as_a_draft_and_stop_ends_it_with_what_waits_behind() {
 }
 
 #[tokio::test]
+async fn a_warning_is_shown_while_the_model_is_silent() {
+    let world = World::new().await;
+    write(world.path("rules/experience/broken.md"), "---\nchecks: [\n---\nBe brief.\n");
+    world.model.push(Answer::hang());
+    world.api.push(1, owner_says("Hello"));
+    let names_it = |draft: &serde_json::Value| draft["text"].as_str().unwrap().contains("broken.md");
+    until("a draft", async || world.api.calls("sendMessageDraft").iter().any(names_it)).await;
+}
+
+#[tokio::test]
 async fn a_draft_that_a_check_may_replace_is_not_shown() {
     let world = World::new().await;
     write(world.path("rules/constitution/npm.md"), "---\nchecks:\n  - forbid: [npm]\n---\nNever say npm.\n");
