@@ -12,6 +12,8 @@ from mishaps.mocks import MARK
 from mishaps.stage import command, expect, until
 from speed.programs import Program
 
+DOUBT = "may or may not have taken effect"
+
 Journal = defaultdict[str, list[Any]]
 """Events by their kind."""
 
@@ -57,13 +59,17 @@ def of_rules(ledger: Ledger, journal: Journal, listed: Any, node: Program) -> It
     yield from (f"{name} has a file or a birth, but not both" for name in born ^ files)
 
 
+def calls_run(nodes: Sequence[Program]) -> Counter[str]:
+    records = (node.home / "agents/main/workspace/cleared.txt" for node in nodes)
+    return Counter(mark for file in records if file.exists() for mark in file.read_text().split())
+
+
 def of_approvals(
     ledger: Ledger, journal: Journal, approvals: Any, nodes: Sequence[Program]
 ) -> Iterator[str]:
     status = {approval["id"]: approval["status"] for approval in approvals}
     allowed = {it["detail"]["calls"][0]["id"] for it in approvals if it["status"] == "allowed"}
-    records = (node.home / "agents/main/workspace/cleared.txt" for node in nodes)
-    ran = Counter(mark for file in records if file.exists() for mark in file.read_text().split())
+    ran = calls_run(nodes)
     yield from (f"approval {id} is lost" for id in set(ledger.questions.values()) - set(status))
     for mark, decision in ledger.decisions.items():
         wanted = ("denied", 0) if decision == "deny" else ("allowed", 1)
@@ -105,3 +111,25 @@ async def audit(ledger: Ledger, node: Program, *others: Program) -> None:
         return all([mark in str((await call(node, route + mark))["results"]) for mark in sample])
 
     await until("search finds the turns", are_found)
+
+
+async def answers_carried_through(node: Program, *others: Program) -> str:
+    """Waits until each stored answer has ended its turn. A call that was allowed must then have
+    run, unless the owner was told that it was cut short."""
+    journal: Journal = defaultdict(list)
+
+    async def are_accounted_for() -> bool:
+        journal.update(await journal_of(node))
+        answers = {it["conversation"]: it["data"]["decision"] for it in journal["approval_decided"]}
+        ended = {it["conversation"] for it in journal["turn"] if it["data"]["outcome"] != "waiting"}
+        allowed = {mark for mark, decision in answers.items() if decision != "deny"}
+        return set(answers) <= ended and allowed <= set(calls_run([node, *others])) | told(DOUBT)
+
+    def told(words: str) -> set[str]:
+        texts = (it["data"]["text"] for it in journal["announcement"])
+        return {mark for text in texts if words in text for mark in MARK.findall(text)}
+
+    await until("each answer is carried through", are_accounted_for)
+    return (
+        f"{len(told('I was interrupted'))} answers taken over, {len(told(DOUBT))} of them in doubt"
+    )

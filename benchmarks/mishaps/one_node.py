@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from mishaps.audit import audit, journal_of
+from mishaps.audit import answers_carried_through, audit, calls_run, journal_of
 from mishaps.load import Ledger, call, refusal, say
 from mishaps.mocks import new_mark
 from mishaps.stage import Postgres, Stage, command, expect, moved, postgres, until
@@ -25,16 +25,43 @@ HUNG_TURNS = 20
 STOP_SECONDS = 10
 
 
+async def kill_after_allowing(stage: Stage, node: Program) -> str:
+    """Kills between an answer and its call, a gap that a hung turn holds open. Returns the mark."""
+    mark = new_mark()
+    async with serving(node) as process:
+        approval = (await say(node, mark, f"Clear away {mark}"))["approval"]
+        (ahead,) = await hang(stage, node, [mark])
+        answer = call(node, f"POST /v1/approvals/{approval}", {"decision": "allow_once"})
+        answering = asyncio.create_task(refusal(answer))
+
+        async def is_stored() -> bool:
+            return not (await call(node, "GET /v1/approvals"))["approvals"]
+
+        await until("the answer is stored", is_stored)
+        process.kill()
+        await asyncio.gather(ahead, answering)
+    stage.model.release()
+    return mark
+
+
 async def kill(stage: Stage, rounds: int, database: Postgres | None = None) -> str:
     node, ledger = stage.node(database), Ledger()
+
+    async def has_run() -> bool:
+        return mark in calls_run([node])
+
+    mark = await kill_after_allowing(stage, node)
+    async with serving(node):
+        late = await until("the allowed call runs", has_run)
     for _ in range(rounds):
         async with serving(node) as process, ledger.load(node):
             await asyncio.sleep(random.uniform(0.05, 0.8))
             process.kill()
     async with serving(node):
         await ledger.one_of_each(node)
+        answers = await answers_carried_through(node)
         await audit(ledger, node)
-    return f"{rounds} rounds; {ledger}"
+    return f"an allowed call ran {late:.0f} s after a restart; {rounds} rounds; {answers}; {ledger}"
 
 
 async def kill_on_postgres(stage: Stage, rounds: int) -> str:
@@ -99,9 +126,10 @@ async def database_restart(stage: Stage, rounds: int) -> str:
                     await asyncio.sleep(1)
                     await asyncio.to_thread(database.start)
                 await ledger.one_of_each(node)
+            answers = await answers_carried_through(node)
             await audit(ledger, node)
     expect(set(ledger.refusals) <= {"503"}, f"an outage was misreported: {ledger}")
-    return f"{rounds} restarts; {ledger}"
+    return f"{rounds} restarts; {answers}; {ledger}"
 
 
 async def hang(stage: Stage, node: Program, marks: list[str]) -> list[asyncio.Task[str | None]]:

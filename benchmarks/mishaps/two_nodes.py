@@ -1,11 +1,11 @@
-"""One of two nodes stalls or dies while it holds a conversation, a job, a schedule and a bot."""
+"""One of two nodes stalls or dies while it holds a conversation, a job, two tasks and a bot."""
 
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
 
-from mishaps.audit import audit, journal_of
+from mishaps.audit import answers_carried_through, audit, journal_of
 from mishaps.load import Ledger, call, refusal, say
 from mishaps.mocks import new_mark
 from mishaps.stage import Stage, expect, postgres, until
@@ -16,16 +16,19 @@ TAKEOVER_SECONDS = 120
 
 
 class Holdings:
-    """Four pieces of work, each of which waits for the model on the first node."""
+    """Five pieces of work, each of which waits for the model on the first node."""
 
     def __init__(self, stage: Stage, ledger: Ledger) -> None:
         self.stage, self.ledger = stage, ledger
         self.conversation, self.job, self.task, self.message = (new_mark() for _ in range(4))
+        self.schedule = new_mark()
+        """Of a task that is due each minute."""
+        self.first_due = datetime.now(UTC)
         self.requests: list[asyncio.Task[str | None]] = []
 
     async def take_up(self, node: Program) -> None:
         model, rated = self.stage.model, await say(node, new_mark(), "Hello")
-        marks = (self.conversation, self.job, self.task, self.message)
+        marks = (self.conversation, self.job, self.task, self.schedule, self.message)
         model.hangs_on = lambda request: any(mark in request for mark in marks)
         feedback = {"turn": rated["turn"], "text": f"Never write {self.job}"}
         requests = [
@@ -33,18 +36,44 @@ class Holdings:
             call(node, f"POST {AGENT}/feedback", feedback),
         ]
         self.requests = [asyncio.create_task(refusal(request)) for request in requests]
-        soon = (datetime.now(UTC) + timedelta(seconds=2)).isoformat()
-        await call(node, f"POST {AGENT}/intentions", {"text": f"Report {self.task}", "when": soon})
+        self.first_due = (datetime.now(UTC) + timedelta(seconds=3)).replace(microsecond=0)
+        times = {
+            self.task: self.first_due.isoformat(),
+            self.schedule: f"{self.first_due.second} * * * * *",
+        }
+        for mark, when in times.items():
+            await call(node, f"POST {AGENT}/intentions", {"text": f"Report {mark}", "when": when})
         self.stage.bot.write(f"Ponder {self.message}")
 
         async def all_hang() -> bool:
             return all(mark in str(model.hanging) for mark in marks)
 
-        await until("the first node holds all four", all_hang)
+        await until("the first node holds all five", all_hang)
         model.hangs_on = lambda _: False
 
     def replies(self) -> int:
         return self.stage.bot.sent[f"Heard {self.message}."]
+
+    async def scheduled_runs(self, node: Program) -> list[int]:
+        """For each report of the schedule, the whole minutes since it was first due."""
+        reports = (
+            it for it in (await journal_of(node))["announcement"] if self.schedule in str(it)
+        )
+        times = (datetime.fromisoformat(it["at"]) for it in reports)
+        return [(at - self.first_due) // timedelta(minutes=1) for at in times]
+
+    async def expect_schedule_to_go_on(self, node: Program) -> None:
+        """The first node holds the run for a minute. Each minute after that has one report."""
+
+        async def has_run_again() -> bool:
+            await asyncio.sleep(2)
+            return len(await self.scheduled_runs(node)) > 1
+
+        await until("the schedule is due again", has_run_again, TAKEOVER_SECONDS)
+        # Time for a second node to repeat it.
+        await asyncio.sleep(3)
+        minutes = await self.scheduled_runs(node)
+        expect(minutes == [1, 2], f"the schedule reported in the minutes {minutes}")
 
     async def taken_over(self, node: Program) -> dict[str, float]:
         """The seconds until each was done by `node`."""
@@ -55,13 +84,16 @@ class Holdings:
         async def job() -> bool:
             return self.job in str(await call(node, f"GET {AGENT}/rules"))
 
-        async def schedule() -> bool:
+        async def task() -> bool:
             return bool((await call(node, f"GET {AGENT}/intentions/1"))["status"] == "done")
+
+        async def schedule() -> bool:
+            return "Heard" in str(await call(node, f"GET {AGENT}/intentions/2"))
 
         async def bot() -> bool:
             return self.replies() > 0
 
-        signs: list[Callable[[], Awaitable[bool]]] = [conversation, job, schedule, bot]
+        signs: list[Callable[[], Awaitable[bool]]] = [conversation, job, task, schedule, bot]
         waits = (until(f"the {it.__name__} moves", it, TAKEOVER_SECONDS) for it in signs)
         return dict(zip((it.__name__ for it in signs), await asyncio.gather(*waits), strict=True))
 
@@ -102,9 +134,10 @@ async def lose_a_node(stage: Stage, *, for_good: bool) -> str:
                 status = (await asyncio.gather(*holdings.requests))[0]
                 wanted = "no answer" if for_good else "503"
                 expect(status == wanted, f"the stalled turn ended with {status}")
-                await asyncio.sleep(6)
+                await holdings.expect_schedule_to_go_on(second)
                 await ledger.one_of_each(second if for_good else first)
                 await holdings.expect_each_done_once(second)
+                answers = await answers_carried_through(second, first)
                 await audit(ledger, second, first)
     moves = ", ".join(f"{what} {took:.0f} s" for what, took in seconds.items())
-    return f"writes waited {stall:.1f} s; moved: {moves}; {ledger}"
+    return f"writes waited {stall:.1f} s; moved: {moves}; {answers}; {ledger}"
