@@ -2,7 +2,7 @@
 
 use ingrain_agent::{Agent, RequestError};
 use ingrain_memory::{Episode, Note};
-use ingrain_model::Call;
+use ingrain_model::{Call, complain};
 use ingrain_store::State;
 use ingrain_text::Origin;
 use serde::{Deserialize, Serialize};
@@ -38,8 +38,9 @@ impl State for Noted {
 /// prediction errors become notes as they stand, and the light model reads the rest.
 pub async fn distill(agent: &Agent, session_events: &[Value]) -> Result<SessionDistilled> {
     if session_events.len() > MAX_EVENTS {
-        return Err(RequestError::TooLarge(format!(
-            "`session_events` may hold {MAX_EVENTS} at most; send them in parts"
+        return Err(RequestError::TooLarge(complain!(
+            "`session_events` may hold {MAX_EVENTS} at most; send them in parts",
+            "`session_events` 最多 {MAX_EVENTS} 条，请分批发送"
         )));
     }
     let session = format!("session_{}", hex::encode(&Sha256::digest(json!(session_events).to_string())[..7]));

@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use ingrain_agent::{Agent, AgentError, Announcement, Case, Replayed, Variant};
-use ingrain_model::{Call, Message, ModelError, Priority, Request};
+use ingrain_model::{Call, Message, ModelError, Priority, Request, complain};
 use ingrain_rules::RuleError;
 use ingrain_store::{Entry, Event, Events, Recorded, Store, StoreError};
 use ingrain_text::{Language, Origin, estimate_tokens};
@@ -20,7 +20,7 @@ pub(crate) type Result<T> = std::result::Result<T, EvolveError>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum EvolveError {
-    #[error("there is no proposal `{id}`; {}", nearest.as_ref().map_or("`ingrain proposals list --all` lists them".to_owned(), |id| format!("the nearest is `{id}`")))]
+    #[error("{}", no_such_proposal(id, nearest.as_deref()))]
     Unknown { id: String, nearest: Option<String> },
     /// The proposal is not in a state to allow this.
     #[error("{0}")]
@@ -29,6 +29,16 @@ pub enum EvolveError {
     Halted,
     #[error(transparent)]
     Agent(#[from] AgentError),
+}
+
+fn no_such_proposal(id: &str, nearest: Option<&str>) -> String {
+    let cure = match nearest {
+        Some(nearest) => complain!("the nearest is `{nearest}`", "最接近的是 `{nearest}`"),
+        None => {
+            complain!("`ingrain proposals list --all` lists them", "可用 `ingrain proposals list --all` 查看")
+        }
+    };
+    complain!("there is no proposal `{id}`; {cure}", "没有提议 `{id}`；{cure}")
 }
 
 impl From<StoreError> for EvolveError {

@@ -3,6 +3,7 @@
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule};
 use ingrain_agent::RequestError;
+use ingrain_model::complain;
 use ingrain_text::{Language, preview, say};
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
@@ -37,11 +38,11 @@ pub enum Schedule {
 /// A time that the clocks skip runs as they land, and one that they repeat runs once.
 fn parse(cron: &str) -> Result<Cron, String> {
     if cron.len() > MAX_CRON_BYTES {
-        return Err(format!("it is longer than {MAX_CRON_BYTES} bytes"));
+        return Err(complain!("it is longer than {MAX_CRON_BYTES} bytes", "长度超过 {MAX_CRON_BYTES} 字节"));
     }
     let fields: Vec<&str> = cron.split_whitespace().collect();
     if fields.len() > 5 && fields[0].parse::<u8>().is_err() {
-        return Err("it would run more than once a minute".to_owned());
+        return Err(complain!("it would run more than once a minute", "每分钟会运行不止一次"));
     }
     let parser = CronParser::builder().fixed_time_rule(FixedTimeRule::NoWildcard).build();
     parser.parse(cron).map_err(|error| error.to_string())
@@ -50,15 +51,15 @@ fn parse(cron: &str) -> Result<Cron, String> {
 impl Schedule {
     pub fn cron(cron: &str, timezone: Option<&str>) -> Result<Self, RequestError> {
         parse(cron).map_err(|cause| {
-            RequestError::Invalid(format!(
-                "`{}` is not a usable cron pattern ({cause}); write minute, hour, day, month and weekday, as in `0 8 * * 1-5`",
+            RequestError::Invalid(complain!("`{}` is not a usable cron pattern ({cause}); write minute, hour, day, month and weekday, as in `0 8 * * 1-5`", "`{}` 不是可用的 cron 表达式（{cause}）；请依次写分、时、日、月、星期，如 `0 8 * * 1-5`",
                 preview(cron, 60)
             ))
         })?;
         if let Some(name) = timezone.filter(|name| TimeZone::get(name).is_err()) {
             let name = preview(name, 60);
-            return Err(RequestError::Invalid(format!(
-                "`{name}` is not a time zone; name one such as Asia/Shanghai"
+            return Err(RequestError::Invalid(complain!(
+                "`{name}` is not a time zone; name one such as Asia/Shanghai",
+                "`{name}` 不是时区；请写 Asia/Shanghai 这样的名称"
             )));
         }
         Ok(Self::Cron { cron: cron.trim().to_owned(), timezone: timezone.map(str::to_owned) })

@@ -6,8 +6,9 @@ mod recent;
 use std::str::FromStr;
 
 use ingrain_agent::{Agent, Persona, RequestError};
+use ingrain_model::complain;
 use ingrain_store::{Entry, StoreError, Tx};
-use ingrain_text::{Language, Origin, fold, preview, redact, redact_json, say};
+use ingrain_text::{Origin, fold, preview, redact, redact_json};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -39,8 +40,9 @@ impl FromStr for Layer {
             "1" => Ok(Self::L1),
             "2" => Ok(Self::L2),
             "3" => Ok(Self::L3),
-            _ => Err(RequestError::Invalid(format!(
+            _ => Err(RequestError::Invalid(complain!(
                 "`{}` is not a layer; use L1, L2 or L3",
+                "`{}` 不是有效的层；请用 L1、L2 或 L3",
                 preview(typed, 60)
             ))),
         }
@@ -99,17 +101,15 @@ impl<'a> Anchors<'a> {
 
     /// A null value removes the key. Setting the value that a key has changes nothing.
     pub async fn set(&self, layer: Layer, key: &str, mut value: Value) -> Result<()> {
-        let (key, language) = (key.trim(), self.agent.settings.language);
+        let key = key.trim();
         if !(1..=MAX_KEY_CHARS).contains(&key.chars().count()) || key.contains(char::is_control) {
-            return Err(RequestError::Invalid(say!(
-                language,
+            return Err(RequestError::Invalid(complain!(
                 "`key` must be one line of 1 to {MAX_KEY_CHARS} characters",
                 "`key` 须为一行，1 到 {MAX_KEY_CHARS} 个字符"
             )));
         }
         if value.to_string().len() > MAX_VALUE_BYTES {
-            return Err(RequestError::TooLarge(say!(
-                language,
+            return Err(RequestError::TooLarge(complain!(
                 "an anchor's value may hold 16 KiB at most; send less",
                 "锚点的值最多 16 KiB，请缩短"
             )));
@@ -120,8 +120,7 @@ impl<'a> Anchors<'a> {
         let in_soul =
             declared(&persona).find(|(known, _)| layer == Layer::L3 && *known == key).map(|(_, it)| it);
         let change = Change { agent: self.agent.name.to_string(), layer, key, value, in_soul };
-        let refusal =
-            self.agent.foundation.store.write(move |tx| Box::pin(change.make(tx, language))).await?;
+        let refusal = self.agent.foundation.store.write(|tx| Box::pin(change.make(tx))).await?;
         refusal.map_or(Ok(()), |refusal| Err(RequestError::Refused(refusal)))
     }
 }
@@ -136,7 +135,7 @@ struct Change {
 
 impl Change {
     /// Returns why it cannot be made, if it cannot.
-    async fn make(self, tx: &mut Tx, language: Language) -> Result<Option<String>, StoreError> {
+    async fn make(self, tx: &mut Tx) -> Result<Option<String>, StoreError> {
         let Self { agent, layer, key, value, in_soul } = self;
         let pointers = tx.states(&agent).await?;
         let posted = Posted::read(tx.connection(), pointers).await?;
@@ -148,8 +147,7 @@ impl Change {
         }
         if layer == Layer::L3 && !previous.is_null() {
             let previous = preview(&previous.to_string(), 80);
-            return Ok(Some(say!(
-                language,
+            return Ok(Some(complain!(
                 "L3 `{key}` is {previous}, and is set only once; keep what changes in L2, or have the owner edit SOUL.md",
                 "L3 的 `{key}` 已是 {previous}，且只能设置一次；会变的内容请放在 L2，或由主人修改 SOUL.md"
             )));
@@ -160,8 +158,7 @@ impl Change {
                     tx.remove_state::<Pointer>(&agent, &Posted::place(layer, oldest)).await?
                 }
                 None => {
-                    return Ok(Some(say!(
-                        language,
+                    return Ok(Some(complain!(
                         "{layer:?} holds {MAX_KEYS} keys at most; in L2, null removes one",
                         "{layer:?} 最多 {MAX_KEYS} 个键；在 L2 中可用 null 删除"
                     )));

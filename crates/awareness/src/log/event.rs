@@ -3,13 +3,15 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Result;
 use ingrain_agent::RequestError;
+use ingrain_model::complain;
 use ingrain_store::{Entry, Event, Recorded};
 use ingrain_text::{Origin, fold, preview};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
+
+use crate::Result;
 
 const MAX_DATA_BYTES: usize = 256 * 1024;
 /// Each is also a kind of event in the journal.
@@ -73,7 +75,10 @@ impl FromStr for EventType {
         let name = fold(typed.trim()).replace(['-', ' '], "_");
         Self::ALL.into_iter().find(|known| known.as_str() == name).ok_or_else(|| {
             let (typed, valid) = (preview(typed, 60), TYPE_NAMES.join(", "));
-            RequestError::Invalid(format!("`{typed}` is not a type of event; use one of {valid}"))
+            RequestError::Invalid(complain!(
+                "`{typed}` is not a type of event; use one of {valid}",
+                "`{typed}` 不是事件类型；可用的有 {valid}"
+            ))
         })
     }
 }
@@ -100,7 +105,11 @@ impl FromStr for LogId {
     fn from_str(typed: &str) -> Result<Self> {
         let number = fold(typed.trim()).strip_prefix("evt_").and_then(|digits| digits.parse().ok());
         number.filter(|number| (0..i64::MAX).contains(number)).map(Self).ok_or_else(|| {
-            RequestError::Invalid(format!("`{}` is not a `log_id`, such as evt_42", preview(typed, 60)))
+            RequestError::Invalid(complain!(
+                "`{}` is not a `log_id`, such as evt_42",
+                "`{}` 不是 evt_42 这样的 `log_id`",
+                preview(typed, 60)
+            ))
         })
     }
 }
@@ -116,7 +125,11 @@ impl NewEvent {
     pub fn new(kind: EventType, data: Value) -> Result<Self> {
         let data = if data.is_null() { json!({}) } else { data };
         if !data.is_object() {
-            return Err(RequestError::Invalid(r#"`data` must be an object, such as {"text": "..."}"#.into()));
+            return Err(RequestError::Invalid(complain!(
+                "`data` must be an object, such as {}",
+                "`data` 须为对象，如 {}",
+                r#"{"text": "..."}"#
+            )));
         }
         check_size(&data)?;
         Ok(Self { kind, data })
@@ -129,7 +142,10 @@ impl NewEvent {
 
 pub(crate) fn check_size(data: &Value) -> Result<()> {
     if data.to_string().len() > MAX_DATA_BYTES {
-        return Err(RequestError::TooLarge("an event's data may hold 256 KiB at most; send less".into()));
+        return Err(RequestError::TooLarge(complain!(
+            "an event's data may hold 256 KiB at most; send less",
+            "事件的数据最多 256 KiB，请缩短"
+        )));
     }
     Ok(())
 }

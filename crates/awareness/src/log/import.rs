@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use ingrain_agent::RequestError;
+use ingrain_model::complain;
 use ingrain_store::{Entry, State, Store};
-use ingrain_text::{Origin, Problem, preview, redact_json, say};
+use ingrain_text::{Origin, Problem, preview, redact_json};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -49,20 +50,30 @@ impl Line {
     }
 
     fn read(line: &str) -> Result<Self, String> {
-        const SHAPE: &str = r#"each line must be like {"ts": 1746230400, "agent_id": "main", "type": "reaction", "data": {}}"#;
+        const EXAMPLE: &str = r#"{"ts": 1746230400, "agent_id": "main", "type": "reaction", "data": {}}"#;
+        let shape = || complain!("each line must be like {EXAMPLE}", "每行的格式应为 {EXAMPLE}");
         // Files that were joined keep each one's byte-order mark.
         let mut fields: serde_json::Map<String, Value> =
             serde_json::from_str(line.trim_start_matches('\u{FEFF}')).map_err(|error| {
-                format!("this is not one JSON object (see column {}); {SHAPE}", error.column())
+                complain!(
+                    "this is not one JSON object (see column {}); {}",
+                    "这不是一个 JSON 对象（见第 {} 列）；{}",
+                    error.column(),
+                    shape()
+                )
             })?;
         let data = fields.remove("data").unwrap_or_default();
         let field = |name: &str| {
             let text = fields.get(name).map(plain).filter(|text| !text.is_empty());
-            text.ok_or_else(|| format!("`{name}` is missing; {SHAPE}"))
+            text.ok_or_else(|| complain!("`{name}` is missing; {}", "缺少 `{name}`；{}", shape()))
         };
         let ts = field("ts")?;
         let at = time_of(&ts).filter(|at| *at >= Timestamp::UNIX_EPOCH).ok_or_else(|| {
-            format!("`ts` is `{}`; give Unix seconds, or an RFC 3339 time with its offset", preview(&ts, 60))
+            complain!(
+                "`ts` is `{}`; give Unix seconds, or an RFC 3339 time with its offset",
+                "`ts` 是 `{}`；请给出 Unix 秒数，或带时差的 RFC 3339 时间",
+                preview(&ts, 60)
+            )
         })?;
         let event = field("type")?.parse().and_then(|kind| NewEvent::new(kind, data));
         let NewEvent { kind, mut data } = event.map_err(|error| error.to_string())?;
@@ -139,8 +150,7 @@ impl Log {
                 tx.put_state("", "", &seams).await.map(|()| true)
             })
         });
-        let overtaken = say!(
-            self.language,
+        let overtaken = complain!(
             "another import ran meanwhile, so this one added nothing; run it again",
             "期间有另一次导入，本次未添加任何内容；请重新运行"
         );

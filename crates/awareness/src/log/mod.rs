@@ -5,9 +5,10 @@ mod follow;
 mod import;
 mod page;
 
-use crate::Result;
 use ingrain_store::Store;
-use ingrain_text::{Language, Origin};
+use ingrain_text::Origin;
+
+use crate::Result;
 
 pub(crate) use event::{ANCHOR_SUBJECT, PROPOSALS_TOPIC, check_size, gist, plain};
 pub use event::{EventType, LogId, NewEvent, SharedEvent};
@@ -19,17 +20,11 @@ pub use page::{Page, Selection};
 #[derive(Clone, Debug)]
 pub struct Log {
     store: Store,
-    /// Of its refusals.
-    pub(crate) language: Language,
 }
 
 impl Log {
     pub fn new(store: &Store) -> Self {
-        Self { store: store.clone(), language: Language::default() }
-    }
-
-    pub fn in_language(self, language: Language) -> Self {
-        Self { language, ..self }
+        Self { store: store.clone() }
     }
 
     /// Durable on return. Whoever posts an event, it is the agent's text.

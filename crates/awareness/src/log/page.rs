@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use ingrain_agent::RequestError;
+use ingrain_model::complain;
 use ingrain_store::{Recorded, StoreError};
-use ingrain_text::{Origin, preview, say};
+use ingrain_text::{Origin, preview};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use sqlx::AssertSqlSafe;
@@ -55,8 +56,7 @@ impl Selection {
         let next_second = typed.trim().parse::<i64>().ok().map(|second| second.saturating_add(1).to_string());
         self.since = Some(time_of(next_second.as_deref().unwrap_or(typed)).ok_or_else(|| {
             let typed = preview(typed, 60);
-            RequestError::Invalid(format!(
-                "`after` is `{typed}`; give a `log_id` such as evt_42, a Unix time in seconds or an RFC 3339 time"
+            RequestError::Invalid(complain!("`after` is `{typed}`; give a `log_id` such as evt_42, a Unix time in seconds or an RFC 3339 time", "`after` 是 `{typed}`；请给出 evt_42 这样的 `log_id`、以秒计的 Unix 时间或 RFC 3339 时间"
             ))
         })?);
         Ok(())
@@ -84,8 +84,7 @@ pub struct Page {
 impl Log {
     pub async fn page(&self, selection: &Selection) -> Result<Page> {
         if !(1..=LARGEST_PAGE).contains(&selection.limit) {
-            return Err(RequestError::Invalid(say!(
-                self.language,
+            return Err(RequestError::Invalid(complain!(
                 "`limit` must be from 1 to {LARGEST_PAGE}",
                 "`limit` 须在 1 到 {LARGEST_PAGE} 之间"
             )));

@@ -7,7 +7,8 @@ mod self_model;
 mod verify;
 
 use ingrain_agent::{Agent, RequestError};
-use ingrain_text::{Origin, preview, say};
+use ingrain_model::complain;
+use ingrain_text::{Origin, preview};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -83,17 +84,14 @@ impl<'a> Predictions<'a> {
         origin: Origin,
         new: &NewPrediction,
     ) -> Result<LogId> {
-        let language = self.agent.settings.language;
         if plain(&new.predicted).is_empty() {
-            return Err(RequestError::Invalid(say!(
-                language,
+            return Err(RequestError::Invalid(complain!(
                 "`predicted` is empty; say what will happen",
                 "`predicted` 为空，请写明预测的内容"
             )));
         }
         if new.confidence.is_some_and(|chance| !(0.0..=1.0).contains(&chance)) {
-            return Err(RequestError::Invalid(say!(
-                language,
+            return Err(RequestError::Invalid(complain!(
                 "`confidence` must be from 0 to 1",
                 "`confidence` 须在 0 到 1 之间"
             )));
@@ -133,7 +131,7 @@ impl<'a> Predictions<'a> {
     }
 
     fn log(&self) -> Log {
-        Log::new(&self.agent.foundation.store).in_language(self.agent.settings.language)
+        Log::new(&self.agent.foundation.store)
     }
 }
 

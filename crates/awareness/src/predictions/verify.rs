@@ -2,9 +2,9 @@
 
 use ingrain_agent::RequestError;
 use ingrain_confidence::{Outcome, PredictionOutcome};
-use ingrain_model::Priority;
+use ingrain_model::{Priority, complain};
 use ingrain_store::{Entry, Event};
-use ingrain_text::{Origin, preview, say, truncate};
+use ingrain_text::{Origin, preview, truncate};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -56,13 +56,12 @@ impl Log {
         }
         let latest = self.read(&crate::Selection::latest(agent, &[EventType::Prediction], 5)).await?;
         let ids: Vec<String> = latest.iter().map(|event| event.log_id.to_string()).collect();
-        let (language, id) = (self.language, preview(id, 60));
+        let id = preview(id, 60);
         let valid = match ids.is_empty() {
-            true => say!(language, "there is none yet", "目前还没有"),
-            false => say!(language, "the latest are {}", "最近的有 {}", ids.join(", ")),
+            true => complain!("there is none yet", "目前还没有"),
+            false => complain!("the latest are {}", "最近的有 {}", ids.join(", ")),
         };
-        Err(RequestError::Unknown(say!(
-            language,
+        Err(RequestError::Unknown(complain!(
             "there is no prediction `{id}`; give the `log_id` of a `prediction` event: {valid}",
             "没有 `{id}` 这条预测；请给出 `prediction` 事件的 `log_id`：{valid}"
         )))
@@ -77,10 +76,9 @@ impl Predictions<'_> {
 
     pub(crate) async fn verify_from(&self, origin: Origin, id: &str, actual: &Value) -> Result<Verification> {
         let event = self.log().prediction(id, Some(self.name())).await?;
-        let (language, id) = (self.agent.settings.language, event.log_id);
+        let id = event.log_id;
         if plain(actual).is_empty() {
-            return Err(RequestError::Invalid(say!(
-                language,
+            return Err(RequestError::Invalid(complain!(
                 "`actual` is empty; say what happened",
                 "`actual` 为空，请写明实际结果"
             )));
@@ -89,8 +87,7 @@ impl Predictions<'_> {
         if event.proposal().is_some()
             && self.settled(event.log_id).await?.is_none_or(|it| it.verification.is_none())
         {
-            let refusal = say!(
-                language,
+            let refusal = complain!(
                 "{id} is a proposal's, and only its trial and probation score it",
                 "{id} 属于一项提议，只由其试验和观察期来评定"
             );
@@ -99,8 +96,7 @@ impl Predictions<'_> {
         let event = SharedEvent { origin: event.origin.min(origin), ..event };
         let verification = self.compare(&event, actual, Priority::Interactive).await?;
         verification.ok_or_else(|| {
-            RequestError::Invalid(say!(
-                language,
+            RequestError::Invalid(complain!(
                 "{id} has no `predicted` in its data to compare with",
                 "{id} 的数据中没有可供比较的 `predicted`"
             ))

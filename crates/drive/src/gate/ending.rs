@@ -89,8 +89,7 @@ pub(crate) enum Ending {
 
 impl Edit {
     pub(crate) fn close(&mut self, id: u64, by: Origin, ending: Ending) -> Result<Resolved> {
-        let (pending, tuning) =
-            (self.ledger.find(id, self.drive.language())?.clone(), self.drive.tuning.clone());
+        let (pending, tuning) = (self.ledger.find(id)?.clone(), self.drive.tuning.clone());
         let mut item = WorkItem {
             text: pending.title.clone(),
             result: WorkResult::Done,
@@ -126,7 +125,7 @@ impl Edit {
             Ending::SelfReport(words) => {
                 item.result = WorkResult::Unverified;
                 item.text = format!("{}: {}", item.text, preview(&words, 200));
-                self.ledger.find(id, self.drive.language())?.self_report = Some(preview(&words, 500));
+                self.ledger.find(id)?.self_report = Some(preview(&words, 500));
                 (None, Some(EvidenceKind::SelfReport), words)
             }
         };

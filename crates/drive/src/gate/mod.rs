@@ -6,6 +6,7 @@ mod evidence;
 mod resolution;
 
 use ingrain_agent::RequestError;
+use ingrain_model::complain;
 use ingrain_store::ApprovalStatus;
 use ingrain_text::{Language, Origin, say};
 use jiff::Timestamp;
@@ -102,10 +103,9 @@ pub struct GateReport {
 }
 
 impl Ledger {
-    pub fn find(&mut self, id: u64, language: Language) -> Result<&mut Pending> {
+    pub fn find(&mut self, id: u64) -> Result<&mut Pending> {
         let unknown = || {
-            RequestError::Unknown(say!(
-                language,
+            RequestError::Unknown(complain!(
                 "no action {id} is pending; `ingrain drive gate` lists them",
                 "没有待办的行动 {id}；可用 `ingrain drive gate` 查看"
             ))
@@ -163,7 +163,7 @@ impl Drive {
                         edit.close(id, Origin::Agent, Ending::Failed(cause))?;
                     }
                     Some(ApprovalStatus::Allowed) => {
-                        let pending = edit.ledger.find(id, language)?;
+                        let pending = edit.ledger.find(id)?;
                         (pending.stage, pending.expires_at) = (Stage::Ready, after_hours(edit.now, hours));
                         edit.record_about(id, Origin::Owner, &Happened::Approved { id });
                     }

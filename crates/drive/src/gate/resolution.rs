@@ -27,7 +27,7 @@ pub struct Resolution {
 impl Drive {
     /// Evidence that is refused leaves the action pending.
     pub async fn resolve(&self, by: Origin, id: u64, resolution: Resolution) -> Result<Resolved> {
-        let (language, pending) = (self.language(), self.settle().await?.find(id, self.language())?.clone());
+        let (language, pending) = (self.language(), self.settle().await?.find(id)?.clone());
         let reason = resolution.reason.as_deref().and_then(non_blank).map(|reason| preview(&reason, 500));
         let needed = || RequestError::Invalid(say!(language, "give a reason", "请说明理由"));
         let is_held = resolution.outcome == Outcome::Deferred

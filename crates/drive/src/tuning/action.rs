@@ -1,3 +1,4 @@
+use ingrain_model::complain;
 use serde::{Deserialize, Serialize};
 
 use super::figure::{Amount, Points, Positive, Wording};
@@ -114,19 +115,27 @@ impl Action {
         format!("{}/{}", self.when.name(), if self.work.is_by_code() { "code" } else { "model" })
     }
 
-    pub(super) fn fault(&self) -> Option<&'static str> {
+    pub(super) fn fault(&self) -> Option<String> {
         match self.evidence() {
-            EvidenceKind::Command if self.verify.is_none() => {
-                Some("its evidence is a command, so give one as `verify`")
-            }
-            EvidenceKind::ToolReceipt if self.tool.is_none() && !self.work.is_by_code() => {
-                Some("its evidence is a tool's receipt, so name the tool as `tool`")
-            }
+            EvidenceKind::Command if self.verify.is_none() => Some(complain!(
+                "its evidence is a command, so give one as `verify`",
+                "它的证据是命令，请在 `verify` 中给出"
+            )),
+            EvidenceKind::ToolReceipt if self.tool.is_none() && !self.work.is_by_code() => Some(complain!(
+                "its evidence is a tool's receipt, so name the tool as `tool`",
+                "它的证据是工具回执，请在 `tool` 中写明工具"
+            )),
             _ if self.tool.as_deref().is_some_and(|tool| globset::Glob::new(tool).is_err()) => {
-                Some("`tool` must be a tool's name, in which `*` stands for any text")
+                Some(complain!(
+                    "`tool` must be a tool's name, in which `*` stands for any text",
+                    "`tool` 须为工具名，其中 `*` 代表任意文字"
+                ))
             }
             _ if self.mode == Mode::Deliberative && !matches!(self.work, Work::Note | Work::Outside) => {
-                Some("a deliberative action's `work` must be \"note\" or \"outside\"")
+                Some(complain!(
+                    "a deliberative action's `work` must be \"note\" or \"outside\"",
+                    "思考类行动的 `work` 须为 \"note\" 或 \"outside\""
+                ))
             }
             _ => None,
         }

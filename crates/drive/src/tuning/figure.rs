@@ -1,5 +1,6 @@
 //! Values of needs.toml that check themselves as they are read, so that an error has its line.
 
+use ingrain_model::complain;
 use ingrain_text::Language;
 use serde::Deserialize;
 
@@ -13,7 +14,12 @@ impl<const LOW: i64, const HIGH: i64> TryFrom<f64> for Within<LOW, HIGH> {
 
     fn try_from(value: f64) -> Result<Self, String> {
         let (low, high) = (LOW as f64 / 1000.0, HIGH as f64 / 1000.0);
-        let refusal = || format!("{value} is out of range; write a number from {low} to {high}");
+        let refusal = || {
+            complain!(
+                "{value} is out of range; write a number from {low} to {high}",
+                "{value} 超出范围；请写 {low} 到 {high} 之间的数"
+            )
+        };
         (low..=high).contains(&value).then_some(Self(value)).ok_or_else(refusal)
     }
 }

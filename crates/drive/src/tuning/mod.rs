@@ -7,6 +7,7 @@ mod read;
 use std::collections::BTreeMap;
 
 use ingrain_agent::RequestError;
+use ingrain_model::complain;
 use jiff::civil::Time;
 use serde::Deserialize;
 
@@ -212,7 +213,10 @@ impl Tuning {
         let names = || self.needs.keys().map(String::as_str);
         names().find(|name| plain(name) == plain(typed)).ok_or_else(|| {
             let (typed, known) = (ingrain_text::preview(typed, 80), names().collect::<Vec<_>>().join(", "));
-            RequestError::Unknown(format!("there is no need `{typed}`; the needs are {known}"))
+            RequestError::Unknown(complain!(
+                "there is no need `{typed}`; the needs are {known}",
+                "没有 `{typed}` 这项需求；现有的是 {known}"
+            ))
         })
     }
 }

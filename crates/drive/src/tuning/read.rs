@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use ingrain_model::complain;
 use ingrain_text::{MAX_FILE_BYTES, Problem, nearest};
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue, Deserializer};
@@ -34,7 +35,10 @@ struct Choice {
 impl Tuning {
     pub fn parse(text: &str) -> Result<Self, Problem> {
         if text.len() > MAX_FILE_BYTES {
-            return Err(Problem::new("this is larger than 256 KiB; shorten it"));
+            return Err(Problem::new(complain!(
+                "this is larger than 256 KiB; shorten it",
+                "文件超过 256 KiB，请缩短"
+            )));
         }
         let located = |error: toml::de::Error| at(text, error.span(), explain(error.message()));
         let own = DeTable::parse(text).map_err(located)?;
@@ -51,7 +55,10 @@ impl Tuning {
     fn check(&self, own: &DeTable) -> Result<(), (Range<usize>, String)> {
         let unknown = |name: &String| {
             let known = nearest(name, self.needs.keys().map(String::as_str)).unwrap_or_default();
-            let message = format!("there is no need `{name}`; the nearest is `{known}`");
+            let message = complain!(
+                "there is no need `{name}`; the nearest is `{known}`",
+                "没有 `{name}` 这项需求；最接近的是 `{known}`"
+            );
             (!self.needs.contains_key(name)).then_some(message)
         };
         let fault = |section: &str, name: &str, entry: &DeValue| match section {
@@ -62,12 +69,13 @@ impl Tuning {
             "actions" => {
                 let action = self.actions.get(name)?;
                 let named = entry.get("needs").and_then(|_| action.needs.iter().find_map(unknown));
-                named.or(action.fault().map(str::to_owned))
+                named.or(action.fault())
             }
             "triggers" => {
                 let trigger = self.triggers.get(name)?;
                 let lacks_keyword = trigger.on == Change::Keyword && trigger.keyword.trim().is_empty();
-                let lack = lacks_keyword.then(|| "give the `keyword` to look for".to_owned());
+                let lack = lacks_keyword
+                    .then(|| complain!("give the `keyword` to look for", "请给出要查找的 `keyword`"));
                 lack.or_else(|| trigger.needs.iter().find_map(unknown))
             }
             _ => None,
@@ -104,13 +112,17 @@ fn explain(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
     match names.next() {
         Some(name) if message.starts_with("unknown ") => {
-            format!(
+            complain!(
                 "`{name}` is not known here; the nearest is `{}`",
+                "此处不认识 `{name}`；最接近的是 `{}`",
                 nearest(name, names).unwrap_or_default()
             )
         }
         Some(key) if message.starts_with("missing field") => {
-            format!("the preset has no entry of this name, and a new one needs `{key}`")
+            complain!(
+                "the preset has no entry of this name, and a new one needs `{key}`",
+                "预设中没有这个名称的条目，而新条目需要 `{key}`"
+            )
         }
         _ => message.trim().to_owned(),
     }

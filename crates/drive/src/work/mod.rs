@@ -55,7 +55,7 @@ impl Drive {
             by == Origin::Owner || (pending.work.is_by_code() && pending.work != Work::Distil)
         };
         if let Some(id) = id {
-            let pending = self.settle().await?.find(id, language)?.clone();
+            let pending = self.settle().await?.find(id)?.clone();
             if pending.work == Work::Outside || !is_allowed(&pending) {
                 let message = say!(
                     language,
@@ -179,10 +179,7 @@ impl Drive {
     }
 
     async fn enter(&self, id: u64, stage: Stage) -> Result<()> {
-        self.edit(move |edit| {
-            edit.ledger.find(id, edit.drive.language()).map(|pending| pending.stage = stage)
-        })
-        .await
+        self.edit(move |edit| edit.ledger.find(id).map(|pending| pending.stage = stage)).await
     }
 
     async fn begin(&self, pending: &Pending, action: &Action) -> Result<Attempt> {

@@ -7,6 +7,7 @@ use ingrain_awareness::{
     EventType, Follower, Imported, Line, Log, LogId, NewEvent, Page, Predictions, Selection, SharedEvent,
 };
 use ingrain_identity::AgentName;
+use ingrain_model::complain;
 use ingrain_text::{Problem, decode};
 use serde::Serialize;
 
@@ -49,10 +50,6 @@ fn with_proper_name(selection: &Selection) -> Result<Selection, ServiceError> {
 }
 
 impl Service {
-    pub(super) fn event_log(&self) -> Log {
-        Log::new(self.store()).in_language(self.language())
-    }
-
     pub async fn record_event(
         &self,
         caller: &Caller,
@@ -62,7 +59,7 @@ impl Service {
         let agent = self.agent_for(caller, agent).await?;
         let id = match event.kind() {
             EventType::PredictionError => Predictions::of(&agent).report_miss(event).await?,
-            _ => self.event_log().record(agent.name.as_str(), event).await?,
+            _ => Log::new(self.store()).record(agent.name.as_str(), event).await?,
         };
         if EventType::LESSONS.contains(&event.kind()) {
             self.0.lessons.outdate();
@@ -71,7 +68,7 @@ impl Service {
     }
 
     pub async fn events(&self, caller: &Caller, selection: &Selection) -> Result<Page, ServiceError> {
-        let Page { events, next } = self.event_log().page(&with_proper_name(selection)?).await?;
+        let Page { events, next } = Log::new(self.store()).page(&with_proper_name(selection)?).await?;
         Ok(Page { events: seen_by(caller, events), next })
     }
 
@@ -81,7 +78,7 @@ impl Service {
         caller: &Caller,
         selection: &Selection,
     ) -> Result<EventStream, ServiceError> {
-        let follower = self.event_log().follow(&with_proper_name(selection)?).await?;
+        let follower = Log::new(self.store()).follow(&with_proper_name(selection)?).await?;
         Ok(EventStream { follower, caller: caller.clone() })
     }
 
@@ -98,7 +95,7 @@ impl Service {
             writeln!(out, "{}", event.to_line())
                 .map_err(|error| ServiceError::new(ErrorKind::Internal, fault.insert(error)))
         };
-        let outcome = self.event_log().each(&with_proper_name(selection)?, write).await;
+        let outcome = Log::new(self.store()).each(&with_proper_name(selection)?, write).await;
         match fault {
             Some(fault) => Ok(Err(fault)),
             None => outcome.map(|()| out.flush().map(|()| written)),
@@ -113,7 +110,7 @@ impl Service {
         let named: BTreeSet<&String> = lines.iter().map(|line| &line.agent).collect();
         let new_agents: Vec<String> =
             named.into_iter().filter(|name| !known.contains(name)).cloned().collect();
-        let events = self.event_log().import(lines, dry_run).await?;
+        let events = Log::new(self.store()).import(lines, dry_run).await?;
         for name in new_agents.iter().filter(|_| !dry_run) {
             self.agent_for(&Caller::Owner, name).await?;
         }
@@ -125,9 +122,14 @@ impl Service {
 fn read_lines(path: &Path, known: Vec<String>) -> Result<Vec<Line>, Problem> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MAX_IMPORT_BYTES + 1).read_to_end(&mut bytes));
-    read.map_err(|error| Problem::new(format!("{error}; give a file of JSON lines")))?;
+    read.map_err(|error| {
+        Problem::new(complain!("{error}; give a file of JSON lines", "{error}；请给出 JSON 行文件"))
+    })?;
     if bytes.len() as u64 > MAX_IMPORT_BYTES {
-        return Err(Problem::new("a file of events may hold 256 MiB at most; split it"));
+        return Err(Problem::new(complain!(
+            "a file of events may hold 256 MiB at most; split it",
+            "事件文件最大 256 MiB，请拆分"
+        )));
     }
     let text = decode(&bytes)?;
     drop(bytes);

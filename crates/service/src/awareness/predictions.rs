@@ -1,7 +1,9 @@
 use std::sync::Arc;
 
 use ingrain_agent::Agent;
-use ingrain_awareness::{LogId, NewPrediction, Prediction, Predictions, Scoring, SelfModel, Verification};
+use ingrain_awareness::{
+    Log, LogId, NewPrediction, Prediction, Predictions, Scoring, SelfModel, Verification,
+};
 use serde_json::Value;
 
 use crate::{Caller, Service, ServiceError};
@@ -26,7 +28,7 @@ impl Service {
         id: &str,
         actual: &Value,
     ) -> Result<Verification, ServiceError> {
-        let agent = self.agent_for(caller, &self.event_log().predictor(id).await?).await?;
+        let agent = self.agent_for(caller, &Log::new(self.store()).predictor(id).await?).await?;
         let verification = Predictions::of(&agent).verify(id, actual).await?;
         if !verification.comparison.is_match {
             self.0.lessons.outdate();

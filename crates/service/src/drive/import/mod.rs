@@ -6,6 +6,7 @@ mod tuning;
 use std::path::{Path, PathBuf};
 
 use ingrain_drive::{NEEDS_FILE, Tuning};
+use ingrain_model::complain;
 use ingrain_store::{Change, Edit};
 use ingrain_text::{Origin, Problem, say};
 use serde::Serialize;
@@ -63,8 +64,9 @@ fn invalid(file: &Path) -> impl Fn(Problem) -> ServiceError {
 }
 
 fn json(text: &str) -> Result<Value, Problem> {
-    serde_json::from_str(text)
-        .map_err(|error| Problem::new(format!("this is not JSON: {error}")).at_line(error.line()))
+    serde_json::from_str(text).map_err(|error| {
+        Problem::new(complain!("this is not JSON: {error}", "这不是 JSON：{error}")).at_line(error.line())
+    })
 }
 
 impl Service {

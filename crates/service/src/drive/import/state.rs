@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use ingrain_drive::{CEILING, FLOOR, NeedState, Needs};
 use ingrain_intentions::NewIntention;
+use ingrain_model::complain;
 use ingrain_text::{Origin, Problem, fold};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -40,7 +41,10 @@ pub fn needs(file: &Value, text: &str, zone: &TimeZone, now: Timestamp) -> Resul
         }
     }
     if merged.is_empty() {
-        return Err(Problem::new("this holds no needs, tuning or triggers of Turing Pyramid's"));
+        return Err(Problem::new(complain!(
+            "this holds no needs, tuning or triggers of Turing Pyramid's",
+            "其中没有 Turing Pyramid 的需求、调参或触发器"
+        )));
     }
     let read = |(name, entry): (String, _)| {
         need(&name, &Value::Object(entry), zone, now).map_err(|fault| fault.within(&name, text))
