@@ -4,11 +4,9 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-pub const REDACTED: &str = "[REDACTED]";
+use crate::pattern;
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a fixed pattern compiles")
-}
+pub const REDACTED: &str = "[REDACTED]";
 
 /// Credentials that their own shape gives away.
 static SHAPED: LazyLock<Regex> = LazyLock::new(|| {
