@@ -1,7 +1,7 @@
 //! A conversation as whole rounds, and the one pass that makes any run of messages well paired.
 
 use ingrain_model::{Message, ToolCall};
-use ingrain_text::{Origin, estimate_tokens};
+use ingrain_text::{Origin, estimate_tokens, redact};
 
 pub(crate) const INTERRUPTED: &str =
     "Interrupted: this call may or may not have taken effect. Check before you run it again.";
@@ -35,6 +35,14 @@ pub fn paired(messages: impl IntoIterator<Item = Message>) -> Vec<Message> {
         }
     }
     paired
+}
+
+/// The toolbox redacts its own results. A client's are left whole, since it may write them back to a file.
+fn without_credentials(message: Message) -> Message {
+    match message {
+        Message::User { text } => Message::user(redact(&text)),
+        other => other,
+    }
 }
 
 pub(crate) fn tokens_of(messages: &[Message]) -> usize {
@@ -77,7 +85,7 @@ impl Round {
 
     pub fn push(&mut self, message: Message, origin: Origin) {
         self.holds_outside_text |= origin == Origin::Outside;
-        self.messages = paired(self.messages.drain(..).chain([message]));
+        self.messages = paired(self.messages.drain(..).chain([without_credentials(message)]));
         self.tokens = tokens_of(&self.messages);
     }
 
@@ -123,7 +131,7 @@ impl Round {
 pub(crate) fn rounds_of(messages: &[Message], speaker: Origin) -> Vec<Round> {
     let continues_round = |_: &Message, next: &Message| !matches!(next, Message::User { .. });
     let round = |(place, messages): (usize, &[Message])| {
-        let messages = paired(messages.iter().cloned());
+        let messages = paired(messages.iter().cloned().map(without_credentials));
         let holds_outside_text = messages.iter().any(|message| matches!(message, Message::Tool { .. }));
         Round { tokens: tokens_of(&messages), messages, holds_outside_text, place, ..Round::new("", speaker) }
     };

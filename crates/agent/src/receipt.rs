@@ -3,7 +3,7 @@
 use ingrain_examples::{Keeping, MAX_EXAMPLE_BYTES};
 use ingrain_memory::Remembered;
 use ingrain_rules::{Adoption, Rule};
-use ingrain_text::{Language, preview, say};
+use ingrain_text::{Language, REDACTED, preview, say};
 
 use crate::{Notice, NoticeKind};
 
@@ -115,5 +115,15 @@ pub(crate) fn switched_off(switch: &str, language: Language) -> Notice {
         language,
         "Not stored: this agent has `{switch} = false` in config.toml.",
         "未保存：config.toml 中此智能体设置了 `{switch} = false`。"
+    ))
+}
+
+pub(crate) fn credential_withheld(language: Language) -> Notice {
+    Notice::warning(say!(
+        language,
+        "What looks like a key or password was replaced by {REDACTED}, for the model too. For the shell to use one, \
+         put it in secrets.env and name it in the agent's `secrets` in config.toml.",
+        "消息中疑似密钥或密码的内容已替换为 {REDACTED}，模型也看不到。如需让 shell 使用，请写入 secrets.env，\
+         并在 config.toml 中该智能体的 `secrets` 里列出它的名字。"
     ))
 }

@@ -3,7 +3,7 @@
 use ingrain_examples::{Expectation, Offered, Recall, Situation, Use};
 use ingrain_memory::{Forgotten, Said};
 use ingrain_model::{Format, Message, Reply};
-use ingrain_text::{Origin, redact};
+use ingrain_text::Origin;
 use jiff::SignedDuration;
 
 use super::prepare::Prepared;
@@ -23,7 +23,7 @@ impl Turn<'_> {
         let wants_words =
             client.format == Format::Text && client.tools.is_empty() && round.messages.len() == 1;
         let situation = Situation {
-            request: &redact(round.ask()),
+            request: round.ask(),
             project: self.report.record.project.as_deref(),
             channel: &self.request.channel,
             model: &self.report.record.model,

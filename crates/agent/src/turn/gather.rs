@@ -6,7 +6,7 @@ use ingrain_examples::{Offered, Recall};
 use ingrain_memory::{Recalled, Scope};
 use ingrain_rules::{Selection, Situation};
 use ingrain_search::Query;
-use ingrain_text::{Origin, estimate_tokens, redact};
+use ingrain_text::{Origin, estimate_tokens};
 
 use super::Turn;
 use crate::context::Budget;
@@ -98,12 +98,11 @@ impl Turn<'_> {
 
     /// A message is embedded only if there is something to compare it with.
     async fn query(&mut self, ask: &str) -> Result<Query, AgentError> {
-        let ask = redact(ask);
         if !self.may_recall() && self.rules.iter().next().is_none() {
-            return Ok(Query::words(&ask));
+            return Ok(Query::words(ask));
         }
         let embeddings = &self.agent.foundation.embeddings;
-        let query = embeddings.query(&ask).await;
+        let query = embeddings.query(ask).await;
         if let Some(problem) = embeddings.take_problem() {
             self.warn(problem).await?;
         }

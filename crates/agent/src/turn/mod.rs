@@ -34,7 +34,7 @@ pub use request::{Client, Input, MAX_MESSAGE_BYTES, TurnEvent, TurnEvents, TurnR
 
 use crate::conversation::Conversation;
 use crate::history::{Round, rounds_of};
-use crate::{Agent, AgentError, DueNews, Notice, NoticeKind, Persona};
+use crate::{Agent, AgentError, DueNews, Notice, NoticeKind, Persona, receipt};
 use replay::Replay;
 
 pub(crate) struct Turn<'a> {
@@ -167,6 +167,9 @@ impl<'a> Turn<'a> {
 
     async fn hear(&mut self, text: &str) -> Result<Outcome, AgentError> {
         self.say(Message::user(text), self.request.speaker);
+        if self.round.ask() != text {
+            self.notify(receipt::credential_withheld(self.language));
+        }
         if let Some(quoted) = &self.request.quoted {
             self.say(Message::user(quoted), Origin::Outside);
         }

@@ -38,18 +38,6 @@ fn script(sandbox: &Sandbox) {
     sandbox.model.push(refusal).push(Answer::calls(prying)).push(Answer::text("Nothing there."));
 }
 
-/// The model reads a message as it was typed, in that one turn, so that it can use a key that it is handed.
-fn prompts_but_for(sandbox: &Sandbox, pasted: &str) -> String {
-    let mut requests = sandbox.model.requests();
-    for turn in requests.iter_mut().filter(|request| request["tools"].is_array()) {
-        let message = &mut turn["messages"].as_array_mut().unwrap().last_mut().unwrap()["content"];
-        if let Some((context, typed)) = message.as_str().and_then(|text| text.split_once("</context>")) {
-            *message = json!([context, typed.replace(pasted, "")]);
-        }
-    }
-    json!(requests).to_string()
-}
-
 async fn unpacked_backup(sandbox: &Sandbox, arguments: &[&str]) -> String {
     let archive = sandbox.path(sandbox.ok(arguments).await.trim());
     let unpacked = Command::new("tar").arg("-xzOf").arg(archive).output().await.unwrap();
@@ -106,18 +94,23 @@ async fn no_secret_reaches_a_log_a_prompt_or_anything_that_is_stored_or_exported
         ),
         (
             "POST /v1/chat/completions",
-            json!({"messages": [{"role": "user", "content": "Which keys do I have?"}]}),
+            json!({"messages": [
+                {"role": "user", "content": pasted},
+                {"role": "assistant", "content": "Fine."},
+                {"role": "user", "content": "Which keys do I have?"},
+            ]}),
         ),
     ] {
         let (status, answer) = ask(route, &body.to_string()).await;
         assert_eq!(status, 200, "{route}: {answer}");
     }
+    assert!(answers.contains("What looks like a key or password"), "{answers}");
     assert!(format!("{:?}", sandbox.model.received()[0].headers).contains(PROVIDER_KEY));
 
     let mut places = vec![
         ("answers".to_owned(), answers),
         ("metrics".to_owned(), ask("GET /metrics", "").await.1),
-        ("prompts".to_owned(), prompts_but_for(&sandbox, &pasted)),
+        ("prompts".to_owned(), json!(sandbox.model.requests()).to_string()),
         ("backup".to_owned(), unpacked_backup(&sandbox, &["backup", "plain.tar.gz"]).await),
     ];
     for command in ["export journal", "export events", "export rules", "telegram status", "log"] {
