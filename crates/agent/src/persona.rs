@@ -92,9 +92,9 @@ impl Agent {
         let mut toolbox = Toolbox::new(access, limits).map_err(|error| Problem::new(error.to_string()))?;
         // A small model calls tools by mistake, and these are the ones that code can stand in for.
         if !self.foundation.gateway.info(model)?.small {
-            toolbox = toolbox.with(task::tool(self.foundation.store.clone()));
+            toolbox.extend([task::tool(self.foundation.store.clone())]);
             if self.settings.memory {
-                toolbox = memory_tools::all(&self.memory).into_iter().fold(toolbox, Toolbox::with);
+                toolbox.extend(memory_tools::all(&self.memory));
             }
         }
         Ok(toolbox)

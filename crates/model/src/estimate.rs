@@ -2,7 +2,7 @@
 
 use ingrain_text::estimate_tokens;
 
-use crate::{Reply, Request, ToolCall};
+use crate::{Reply, Request, ToolCall, ToolSpec};
 
 /// The marks that a chat template puts round each message.
 const FRAMING: usize = 4;
@@ -10,13 +10,16 @@ const FRAMING: usize = 4;
 impl Request {
     /// The size of the prompt: system text, tools and messages.
     pub fn estimated_tokens(&self) -> usize {
-        let tools = self.tools.iter().map(|tool| {
-            estimate_tokens(&tool.name)
-                + estimate_tokens(&tool.description)
-                + estimate_tokens(&tool.parameters.to_string())
-        });
+        let tools = self.tools.iter().map(ToolSpec::estimated_tokens);
         let messages = self.messages.iter().map(|message| FRAMING + said(message.text(), message.calls()));
         estimate_tokens(&self.system) + tools.chain(messages).sum::<usize>()
+    }
+}
+
+impl ToolSpec {
+    pub fn estimated_tokens(&self) -> usize {
+        let parts = [&self.name, &self.description, &self.parameters.to_string()];
+        FRAMING + parts.into_iter().map(|part| estimate_tokens(part)).sum::<usize>()
     }
 }
 

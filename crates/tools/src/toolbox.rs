@@ -26,16 +26,16 @@ impl Toolbox {
         let grounds = Arc::new(Grounds::new(access, &limits.protected)?);
         let shell: Arc<dyn Tool> = Arc::new(Shell::new(grounds.clone()));
         let built_in = files::tools(&grounds).into_iter().chain([shell]).chain(web);
-        let empty = Self { tools: BTreeMap::new(), grounds, limits: Arc::new(Limits::new(limits)?) };
-        Ok(built_in.fold(empty, Self::with))
+        let mut toolbox = Self { tools: BTreeMap::new(), grounds, limits: Arc::new(Limits::new(limits)?) };
+        toolbox.extend(built_in);
+        Ok(toolbox)
     }
 
-    /// Adds a tool, unless SOUL.md rules it out. It cannot displace one of the same name.
-    pub fn with(mut self, tool: Arc<dyn Tool>) -> Self {
-        if self.limits.offers(tool.as_ref()) {
+    /// Adds those that SOUL.md does not rule out. None can displace a tool of the same name.
+    pub fn extend(&mut self, tools: impl IntoIterator<Item = Arc<dyn Tool>>) {
+        for tool in tools.into_iter().filter(|tool| self.limits.offers(tool.as_ref())) {
             self.tools.entry(tool.spec().name.clone()).or_insert(tool);
         }
-        self
     }
 
     /// Sorted by name, so that a cached prompt stays the same.

@@ -17,7 +17,7 @@ fn is_evidence(memory: &Recalled) -> bool {
     !memory.superseded && matches!(memory.origin, Origin::Owner | Origin::Outside)
 }
 
-pub(super) fn evidence_in(profile: &[String], memories: &[Recalled]) -> Vec<String> {
+fn evidence_in(profile: &[String], memories: &[Recalled]) -> Vec<String> {
     let memories = memories.iter().filter(|memory| is_evidence(memory)).map(|memory| memory.text.clone());
     memories.chain(profile.iter().cloned()).collect()
 }
@@ -87,7 +87,7 @@ impl Turn<'_> {
         let told = earlier
             .chain(self.round.messages.iter().skip(1))
             .filter(|it| !matches!(it, Message::Assistant { .. }));
-        let mut evidence = prepared.evidence.clone();
+        let mut evidence = evidence_in(&prepared.profile, &prepared.memories);
         evidence.extend(told.rev().take(MESSAGES_WEIGHED).map(|message| message.text().to_owned()));
         evidence.extend([self.request.client.system.clone(), prepared.prompt.brief.clock.clone()]);
         let case = Case {

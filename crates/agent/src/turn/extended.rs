@@ -2,7 +2,6 @@
 
 use ingrain_model::Message;
 use ingrain_search::Query;
-use ingrain_tools::Toolbox;
 
 use super::{Outcome, Turn};
 use crate::{AgentError, Moment, Supplement};
@@ -29,15 +28,14 @@ impl Turn<'_> {
             let mut bounds = theirs.toolbox.clone();
             let files = delegator.files.snapshot().await?;
             for extension in &delegator.extensions {
-                bounds =
-                    extension.tools(delegator, &files, small).await.0.into_iter().fold(bounds, Toolbox::with);
+                bounds.extend(extension.tools(delegator, &files, small).await.0);
             }
             self.delegators_toolbox = Some(bounds);
         }
         for extension in &self.agent.extensions {
             let files = self.replay.as_ref().map_or(&self.snapshot, |replay| &replay.variant.snapshot);
             let (tools, warnings) = extension.tools(self.agent, files, small).await;
-            self.toolbox = tools.into_iter().fold(self.toolbox.clone(), Toolbox::with);
+            self.toolbox.extend(tools);
             for warning in warnings {
                 self.warn(warning).await?;
             }

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use ingrain_memory::Recalled;
 use ingrain_model::{Format, Request, ToolSpec};
 use ingrain_rules::Selection;
 use ingrain_search::Query;
@@ -23,8 +24,8 @@ pub(super) struct Prepared {
     pub selection: Selection,
     pub budget: Budget,
     pub holds_outside_text: bool,
-    /// What was recalled that could support a reply.
-    pub evidence: Vec<String>,
+    pub profile: Vec<String>,
+    pub memories: Vec<Recalled>,
 }
 
 impl Turn<'_> {
@@ -44,7 +45,8 @@ impl Turn<'_> {
             self.info.small,
         );
         let tools = self.offered_tools();
-        let tool_tokens = if self.info.small { 0 } else { tools.iter().map(tokens_of_tool).sum() };
+        let tool_tokens =
+            if self.info.small { 0 } else { tools.iter().map(ToolSpec::estimated_tokens).sum() };
         let (identity_tokens, ask_tokens) = (estimate_tokens(&identity), estimate_tokens(round.ask()));
         self.check_room(budget, identity_tokens + tool_tokens + BRIEF_TOKENS, ask_tokens)?;
         let fixed = identity_tokens + tool_tokens + BRIEF_TOKENS + round.tokens;
@@ -110,12 +112,11 @@ impl Turn<'_> {
             small_model: self.info.small,
         };
 
-        let evidence = super::confidence::evidence_in(&profile, &memories);
         self.report.record.context = ContextReport { window: self.info.context, sections };
-        self.report.record.memories = memories.into_iter().map(|memory| memory.id).collect();
+        self.report.record.memories = memories.iter().map(|memory| memory.id.clone()).collect();
         self.warn_of_left_out(&selection).await?;
         self.report.record.timing.prepare += micros_since(began);
-        Ok(Prepared { prompt, selection, budget, holds_outside_text, evidence })
+        Ok(Prepared { prompt, selection, budget, holds_outside_text, profile, memories })
     }
 
     fn check_room(&self, budget: Budget, standing: usize, message: usize) -> Result<(), AgentError> {
@@ -191,8 +192,4 @@ impl Turn<'_> {
         ))
         .await
     }
-}
-
-fn tokens_of_tool(spec: &ToolSpec) -> usize {
-    estimate_tokens(&spec.description) + estimate_tokens(&spec.parameters.to_string()) + 10
 }

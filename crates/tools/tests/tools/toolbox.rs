@@ -40,7 +40,8 @@ fn all_eight_specs_are_sorted_and_small() {
         api_key_env: None,
     };
     site.access.search = Some(Search { settings, key: None });
-    let toolbox = site.toolbox().with(stuck("shell"));
+    let mut toolbox = site.toolbox();
+    toolbox.extend([stuck("shell")]);
     assert_eq!(
         names(&toolbox),
         "edit_file list_files read_file search_files shell web_fetch web_search write_file"
@@ -54,7 +55,9 @@ fn all_eight_specs_are_sorted_and_small() {
 async fn a_tool_that_the_soul_rules_out_is_neither_offered_nor_run() {
     let mut site = Site::new();
     site.soul = "Allowed tools: read_file, notes_*";
-    assert_eq!(names(&site.toolbox().with(stuck("notes_add")).with(stuck("mail"))), "notes_add read_file");
+    let mut toolbox = site.toolbox();
+    toolbox.extend([stuck("notes_add"), stuck("mail")]);
+    assert_eq!(names(&toolbox), "notes_add read_file");
     refused(site.shell("ls").await, "The tools are: [read_file]");
     site.soul = "No access to external tools";
     assert_eq!(names(&site.toolbox()), "edit_file list_files read_file search_files write_file");
@@ -64,7 +67,8 @@ async fn a_tool_that_the_soul_rules_out_is_neither_offered_nor_run() {
 async fn malformed_arguments_never_reach_a_tool_and_a_stuck_one_is_stopped() {
     let mut site = Site::new();
     site.access.tool_timeout = Duration::from_millis(10);
-    let toolbox = site.toolbox().with(stuck("wait"));
+    let mut toolbox = site.toolbox();
+    toolbox.extend([stuck("wait")]);
     for (arguments, cause) in [
         ("{\"n\": 1", "not one JSON object"),
         ("[1]", "not one JSON object"),
