@@ -4,7 +4,9 @@ use ingrain_text::Language;
 use serde::{Deserialize, Serialize};
 
 use crate::syntax::{one_or_many, only_true, substitutions, text, write_true};
-use crate::{Case, Clock, DateFormat, Layout, Pattern, Schema, Separator, Term, ToolCondition, Units};
+use crate::{
+    Case, Clock, DateFormat, Layout, Pattern, Rewrite, Schema, Separator, Term, ToolCondition, Units,
+};
 
 /// One demand of a rule, written in its front matter as a one-key map: `forbid: [npm]`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +25,7 @@ pub enum Check {
     ForbidPunctuation(#[serde(deserialize_with = "one_or_many")] Vec<Term>),
     ForbidPattern(#[serde(deserialize_with = "one_or_many")] Vec<Pattern>),
     RequirePattern(#[serde(deserialize_with = "one_or_many")] Vec<Pattern>),
+    Rewrite(#[serde(deserialize_with = "one_or_many")] Vec<Rewrite>),
     StartsWith(#[serde(deserialize_with = "one_or_many")] Vec<Term>),
     EndsWith(#[serde(deserialize_with = "one_or_many")] Vec<Term>),
     NotStartsWith(#[serde(deserialize_with = "one_or_many")] Vec<Term>),
@@ -66,9 +69,9 @@ impl Check {
     #[rustfmt::skip]
     pub const NAMES: &[&str] = &[
         "forbid", "require", "require_any", "replace", "exact_case", "address_as", "forbid_punctuation",
-        "forbid_pattern", "require_pattern", "starts_with", "ends_with", "not_starts_with", "not_ends_with",
-        "max_words", "min_words", "max_chars", "max_sentences", "max_lines", "max_paragraphs", "max_items",
-        "forbid_layout", "require_layout", "language", "case", "date_format", "clock", "units",
+        "forbid_pattern", "require_pattern", "rewrite", "starts_with", "ends_with", "not_starts_with",
+        "not_ends_with", "max_words", "min_words", "max_chars", "max_sentences", "max_lines", "max_paragraphs",
+        "max_items", "forbid_layout", "require_layout", "language", "case", "date_format", "clock", "units",
         "thousands_separator", "decimal_places", "json", "json_schema", "tool", "judge",
     ];
 
@@ -79,16 +82,13 @@ impl Check {
             | Self::ExactCase(_)
             | Self::ForbidPunctuation(_)
             | Self::ForbidPattern(_)
+            | Self::Rewrite(_)
             | Self::NotStartsWith(_)
             | Self::NotEndsWith(_)
             | Self::ForbidLayout(_)
             | Self::Case(Case::NoAllCaps | Case::TitleHeadings | Case::SentenceHeadings)
-            | Self::DateFormat(_)
-            | Self::Clock(_)
-            | Self::Units(_)
-            | Self::ThousandsSeparator(_)
-            | Self::DecimalPlaces(_)
             | Self::Tool(_) => Trigger::Presence,
+            _ if self.is_format() => Trigger::Presence,
             _ => Trigger::Absence,
         }
     }
@@ -96,22 +96,18 @@ impl Check {
     /// Whether `mend` can nearly always meet it, and lose nothing of the reply.
     pub fn is_mended_by_code(&self) -> bool {
         use Check::*;
-        if let Require(terms) = self {
-            return terms.iter().all(crate::edges::is_notice);
+        match self {
+            Require(terms) => terms.iter().all(crate::edges::is_notice),
+            Replace(_) | Rewrite(_) | ExactCase(_) | Case(_) | ForbidPunctuation(_) | ForbidLayout(_) => true,
+            AddressAs(_) | StartsWith(_) | EndsWith(_) => true,
+            _ => self.is_format(),
         }
-        matches!(
-            self,
-            Replace(_) | ExactCase(_) | AddressAs(_) | ForbidPunctuation(_) | StartsWith(_) | EndsWith(_)
-        ) || matches!(
-            self,
-            ForbidLayout(_)
-                | Case(_)
-                | DateFormat(_)
-                | Clock(_)
-                | Units(_)
-                | ThousandsSeparator(_)
-                | DecimalPlaces(_)
-        )
+    }
+
+    /// It says how dates, times, measures or numbers are written.
+    pub fn is_format(&self) -> bool {
+        use Check::*;
+        matches!(self, DateFormat(_) | Clock(_) | Units(_) | ThousandsSeparator(_) | DecimalPlaces(_))
     }
 
     /// What may appear nowhere in a reply, code included, and so can be excluded while decoding.

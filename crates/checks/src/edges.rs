@@ -41,6 +41,10 @@ pub(crate) fn ending(reply: &Reply, term: &Term) -> Option<Span> {
 
 /// As `ending`, or words that begin the sign-off or lie in the last sentence: "let me know if…".
 pub(crate) fn closing(reply: &Reply, term: &Term) -> Option<Span> {
+    // A reply that is one question does not trail off into it.
+    if term.folded() == "?" && reply.sentences().len() < 2 {
+        return None;
+    }
     ending(reply, term).or_else(|| {
         let last = reply.sentences().last().filter(|_| !term.is_mark())?;
         let sign_off = sign_off(reply).map(|span| span.start);

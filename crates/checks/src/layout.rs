@@ -61,9 +61,11 @@ impl Layout {
             Self::Headings => lines(LineKind::Heading)
                 .map(|line| Fault::fixed(line.span.clone(), reply.at(&line.content)))
                 .collect(),
-            Self::Bold => {
-                emphasis(reply, regex!(r"\*\*([^*\s](?:[^\n]*?[^\s])??)\*\*|__([^_\n]+ [^_\n]+)__"))
-            }
+            // As one pattern, each `__` pair would have the search for an unclosed `**` run again.
+            Self::Bold => [regex!(r"\*\*([^*\s](?:[^\n]*?[^\s])??)\*\*"), regex!(r"__([^_\n]+ [^_\n]+)__")]
+                .into_iter()
+                .flat_map(|pattern| emphasis(reply, pattern))
+                .collect(),
             Self::Italics => {
                 emphasis(reply, regex!(r"\*+([^*\s](?:[^*\n]*[^*\s])?)\*+|_+([^_\s](?:[^_\n]*[^_\s])?)_+"))
                     .into_iter()

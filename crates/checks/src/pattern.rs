@@ -36,9 +36,12 @@ impl Pattern {
         &self.source
     }
 
+    pub(crate) fn regex(&self) -> Option<&Regex> {
+        self.compiled.get_or_init(|| Regex::new(&self.source).ok()).as_ref()
+    }
+
     pub(crate) fn find<'t>(&self, text: &'t str) -> Option<&'t str> {
-        let regex = self.compiled.get_or_init(|| Regex::new(&self.source).ok()).as_ref()?;
-        regex.find(text).map(|found| found.as_str())
+        self.regex()?.find(text).map(|found| found.as_str())
     }
 }
 
@@ -74,8 +77,7 @@ pub(crate) use regex;
 
 /// `\b` and `\d` are ASCII here, so that a word may touch Chinese text and digits always parse.
 pub(crate) fn built_in(source: &str) -> Regex {
-    Regex::new(&source.replace(r"\b", r"(?-u:\b)").replace(r"\d", "[0-9]"))
-        .expect("a built-in pattern is valid")
+    ingrain_text::pattern(&source.replace(r"\b", r"(?-u:\b)").replace(r"\d", "[0-9]"))
 }
 
 /// What a named group matched; empty if it took no part.

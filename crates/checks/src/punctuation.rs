@@ -69,9 +69,8 @@ fn fault(reply: &Reply, mark: &str, run: Span) -> Option<Fault> {
         "%" if previous.is_ascii_digit() && !is_chinese => Fault::fixed(wide.start..run.end, " percent"),
         "," | "、" => Fault::fixed(wide, if ends_line { "" } else { " " }),
         "." | "。" if ends_line => Fault::fixed(run, ""),
-        "*" | "~" if next.is_ascii_digit() && (mark == "~" || previous.is_ascii_digit()) => {
-            Fault::unfixable(run)
-        }
+        "*" if previous.is_ascii_digit() && next.is_ascii_digit() => return None,
+        "~" if next.is_ascii_digit() => Fault::unfixable(run),
         "\"" | "*" | "**" | "~" | "#" | "「" | "」" | "《" | "》" => Fault::fixed(run, ""),
         _ if crate::layout::emoji().is_match(mark) => Fault::fixed(wide, gap),
         _ => Fault::unfixable(run),

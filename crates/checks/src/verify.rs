@@ -64,6 +64,7 @@ impl Check {
                 .iter()
                 .flat_map(|(from, to)| wording::substitutions(reply, from, to))
                 .collect(),
+            Self::Rewrite(rewrites) => rewrites.iter().flat_map(|rewrite| rewrite.faults(reply)).collect(),
             Self::ExactCase(terms) => {
                 terms.iter().flat_map(|term| wording::substitutions(reply, term, term)).collect()
             }

@@ -34,7 +34,7 @@ impl Violation {
     pub fn instruction(&self, language: Language) -> String {
         let demand = self.check.describe(language);
         let sentence = match (&self.check, &self.found, &self.wanted) {
-            (Check::Replace(_) | Check::ExactCase(_), Some(found), Some(wanted)) => {
+            (Check::Replace(_) | Check::Rewrite(_) | Check::ExactCase(_), Some(found), Some(wanted)) => {
                 say!(language, "write \"{wanted}\" instead of \"{found}\"", "把“{found}”改成“{wanted}”")
             }
             (check, Some(found), Some(wanted)) if check.is_format() => {
@@ -98,6 +98,10 @@ impl Check {
             Self::RequirePattern(patterns) => {
                 say!(language, "include text that matches {}", "要包含匹配{}的内容", sources(patterns, and))
             }
+            Self::Rewrite(rewrites) => {
+                let patterns = quoted(rewrites.iter().map(|rewrite| rewrite.pattern.as_str()), or, language);
+                say!(language, "rewrite what matches {patterns}", "改写匹配{patterns}的内容")
+            }
             Self::StartsWith(terms) => say!(language, "start with {}", "以{}开头", any(terms)),
             Self::EndsWith(terms) => say!(language, "end with {}", "以{}结尾", any(terms)),
             Self::NotStartsWith(terms) => say!(language, "do not start with {}", "不要以{}开头", any(terms)),
@@ -138,17 +142,6 @@ impl Check {
             Self::Tool(condition) => describe_condition(condition, language),
             Self::Judge(question) => say!(language, "judge: {question}", "判断：{question}"),
         }
-    }
-
-    fn is_format(&self) -> bool {
-        matches!(
-            self,
-            Self::DateFormat(_)
-                | Self::Clock(_)
-                | Self::Units(_)
-                | Self::ThousandsSeparator(_)
-                | Self::DecimalPlaces(_)
-        )
     }
 }
 

@@ -5,10 +5,11 @@ use std::mem::discriminant;
 use ingrain_text::truncate;
 
 use crate::fault::{Span, after, is_within, just_after, just_before};
-use crate::format::measures;
+use crate::format::{measures, spelled, whole_number};
 use crate::pattern::regex;
 use crate::term::Folded;
 use crate::wish::{Mention, examples, figures, lengths, quotations, topic_mentions, unit_mentions};
+use crate::wording::in_both_numbers;
 use crate::words::{FILLERS, GREETINGS, INTERJECTIONS, PLEASANTRIES, SIGN_OFFS, is_common};
 use crate::{Case, Check, Layout, Term, Units};
 
@@ -28,8 +29,16 @@ impl Check {
             | Self::NotStartsWith(terms)
             | Self::NotEndsWith(terms) => terms.iter().any(|term| request.is_about(term)),
             Self::Replace(pairs) => {
-                crate::wording::in_both_numbers(pairs).iter().any(|(term, _)| request.asks_about_word(term))
+                // In a question of fact the word is part of a name, or has another sense. A table of
+                // spellings holds everyday words, which any question may have.
+                let is_of_fact = pairs.len() == 1 && request.asks_for_a_fact();
+                in_both_numbers(pairs).iter().any(|(from, to)| {
+                    request.asks_about_word(from)
+                        || request.asks_about_word(to)
+                        || is_of_fact && request.is_about(from)
+                })
             }
+            Self::MaxItems(limit) => request.counts_above(*limit),
             Self::ForbidPattern(patterns) => patterns
                 .iter()
                 .filter_map(|pattern| pattern.find(request.text))
@@ -65,7 +74,6 @@ impl Check {
             (Self::Units(own), Self::Units(Units::Only(unit))) => own.rejects(unit),
             (Self::Units(Units::Only(unit)), Self::Units(system)) => system.rejects(unit),
             (Self::Case(Case::NoAllCaps), Self::Case(case)) => *case == Case::Upper,
-            (Self::MaxItems(limit), Self::MaxItems(count)) => count > limit,
             (Self::MaxItems(_), _) | (_, Self::MaxItems(_)) => false,
             (Self::MinWords(least), _) if asked.is_upper_limit() => asked.in_words() < Some(*least),
             (_, Self::MinWords(_)) => self.is_upper_limit(),
@@ -84,16 +92,9 @@ impl Check {
             (Self::EndsWith(_), Self::NotEndsWith(terms)) => {
                 terms.iter().any(|term| SIGN_OFFS.contains(&term.folded()))
             }
-            (
-                Self::Language(_)
-                | Self::Case(_)
-                | Self::DateFormat(_)
-                | Self::Clock(_)
-                | Self::Units(_)
-                | Self::ThousandsSeparator(_)
-                | Self::DecimalPlaces(_),
-                _,
-            ) => discriminant(self) == discriminant(asked) && self != asked,
+            _ if self.is_format() || matches!(self, Self::Language(_) | Self::Case(_)) => {
+                discriminant(self) == discriminant(asked) && self != asked
+            }
             _ => false,
         }
     }
@@ -108,8 +109,11 @@ impl Check {
             Self::Replace(pairs) => pairs.keys().cloned().collect(),
             _ => Vec::new(),
         };
+        if let (Self::ForbidPattern(own), Self::ForbidPattern(others)) = (self, other) {
+            return own.iter().any(|pattern| others.contains(pattern));
+        }
         let others = terms(other);
-        matches!(self, Self::ForbidPattern(_)) && self == other
+        matches!(self, Self::Rewrite(_)) && self == other
             || terms(self).iter().any(|term| others.iter().any(|other| other.folded() == term.folded()))
     }
 }
@@ -144,10 +148,7 @@ impl Request<'_> {
         let mut mentions = topic_mentions(&self.folded);
         match check {
             Check::Units(_) => mentions.extend(unit_mentions(self.text, &self.folded)),
-            Check::DateFormat(_)
-            | Check::Clock(_)
-            | Check::ThousandsSeparator(_)
-            | Check::DecimalPlaces(_) => {
+            _ if check.is_format() => {
                 let is_a_model = |example: &Mention| {
                     regex!(r"(?i)(?:\blike|format(?:ted)?(?: as)?:?|写成|格式如?) ?$")
                         .is_match(just_before(self.text, example.span.start))
@@ -195,8 +196,8 @@ impl Request<'_> {
     /// "As a table", unlike "drop a table".
     fn asks_for(&self, span: &Span) -> bool {
         let lead = regex!(
-            r"(?xi) (?: \b(?:in|into|as|to|use|using|with|make(?:\x20it)?|(?:give|show|make|write)\x20me|add|include|draw|write|want|need|speak|many|answer|reply|respond|return|output) \x20 (?:(?:an?|some|one)\x20(?:[a-z]+\x20)?)?
-            | (?:用|成|说|以|加上?|带上?|[做列画]一?个|给我一?个|多少|几) \x20? ) $"
+            r"(?xi) (?: \b(?:in|into|as|to|use|using|with|make(?:\x20it)?|(?:give|show|make|write)\x20me|add|include|draw|write|want|need|speak|many|which|answer|reply|respond|return|output) \x20 (?:(?:an?|some|one)\x20(?:[a-z]+\x20)?)?
+            | (?:用|成|说|以|加上?|带上?|[做列画]一?个|给我一?个|多少|几|哪个|什么) \x20? ) $"
         );
         let rest = just_after(self.text, span.end);
         let is_data = regex!(r"(?i)^ (?:in|of) (?:python|sql|java|rust|postgres|mysql|excel|html|contents)")
@@ -252,6 +253,19 @@ impl Request<'_> {
                     .is_match(just_before(self.text, span.start))
                 || regex!(r"^(?: means?\b|这个词|是什么意思)").is_match(just_after(self.text, span.end))
         })
+    }
+
+    fn asks_for_a_fact(&self) -> bool {
+        regex!(r"(?i)^(?:who|(?:what|when|where) (?:was|were|did))\b|是谁|谁是|哪一?[年天]|什么时候")
+            .is_match(self.text)
+    }
+
+    /// "Name the five senses" wants five items.
+    fn counts_above(&self, limit: usize) -> bool {
+        let counts = regex!(format!(r"(?i)\b\d{{1,2}}\b|{}", spelled())).find_iter(self.text);
+        counts
+            .filter_map(|count| whole_number(&count.as_str().to_lowercase()))
+            .any(|count| count as usize > limit)
     }
 
     /// "What is 5 miles in km?" needs both units in its answer.

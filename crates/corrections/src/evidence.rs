@@ -15,8 +15,10 @@ impl Case<'_> {
         let says = |part: &Part| !part.role.is_request() && part.role != Role::Aside;
         let has_reason = message.parts.iter().any(says);
         // A question that the owner goes on to answer wants no other answer.
-        let is_answered =
-            |part: &Part| message.parts.iter().any(|later| says(later) && later.span.start > part.span.start);
+        let answers = |later: &Part| says(later) && (later.words > 1 || later.cues.has(Stance));
+        let is_answered = |part: &Part| {
+            message.parts.iter().any(|later| answers(later) && later.span.start > part.span.start)
+        };
         let is_rhetorical = |part: &Part| {
             part.cues.any(&[Polite, Reproach])
                 || (has_reason && part.words <= 2)

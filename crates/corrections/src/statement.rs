@@ -22,7 +22,11 @@ impl Case<'_> {
             false => self.teaching_parts(verdict.teaching),
         };
         let parts = || self.message.parts.iter().zip(&kept);
-        let condition = parts().filter(|(_, kept)| **kept).find_map(|(part, _)| part.condition.clone());
+        // A mere "in paragraphs" may belong to the reason; an occasion is surely the rule's.
+        let conditional = parts().filter(|(part, kept)| **kept && part.condition.is_some());
+        let condition = conditional
+            .min_by_key(|(part, _)| !part.cues.has(Occasion))
+            .and_then(|(part, _)| part.condition.clone());
         let asked: Vec<_> = parts().map(|(part, kept)| !kept && self.belongs_to_request(part)).collect();
         let request = parts().any(|(part, kept)| !kept && part.role.is_request()).then(|| self.quote(&asked));
         let mut statement = self.quote(&kept);

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use ingrain_text::{fold, is_han};
+use ingrain_text::{fold, is_han, pattern};
 use regex::Regex;
 
 use crate::numbers::{Number, numbers};
@@ -16,10 +16,6 @@ static ANNOUNCEMENT: LazyLock<Regex> =
 static OPTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"\(([a-z])\)|(?:option |choice |选项? ?)([a-z])(?:[^a-z]|$)|^\W*([a-z])(?:[.):,、。*]|$)")
 });
-
-pub(crate) fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
 
 /// Labels, numbers as people write them, option letters, yes or no, and short text. A reply that
 /// announces its answer ("so the answer is…") is judged by that alone.

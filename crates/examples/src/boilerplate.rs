@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
-use ingrain_text::estimate_tokens;
+use ingrain_text::{estimate_tokens, pattern};
 use regex::Regex;
 
-use crate::answer::{canonical, pattern};
+use crate::answer::canonical;
 
 /// A sentence is boilerplate once this many requests hold it, if their answers differ.
 const HOLDERS: usize = 3;

@@ -3,9 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use ingrain_text::pattern;
 use regex::{Captures, Regex};
-
-use crate::answer::pattern;
 
 const UNITS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen \
                      fifteen sixteen seventeen eighteen nineteen";

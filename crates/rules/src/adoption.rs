@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use ingrain_store::{Change, Edit, Entry, Operation};
-use ingrain_text::{Origin, preview};
+use ingrain_text::{Language, Origin, preview, say};
 
 use crate::relation::Relation;
-
 use crate::{Firing, FiringResult, Lesson, Rule, RuleError, Rulebook, Status, Tier};
 
 const REQUESTS_COVERED: usize = 8;
@@ -25,8 +24,8 @@ impl Rulebook {
         let _one_at_a_time = self.writing.lock().await;
         let set = self.current().await?;
         let Lesson { mut rule, relation, .. } = lesson;
-        let turn = rule.turn.clone();
-        let mut reason = format!("Learned: {}", preview(&rule.text, 100));
+        let (turn, language) = (rule.turn.clone(), Language::of(&rule.text));
+        let mut reason = say!(language, "Learned: {}", "学会：{}", preview(&rule.text, 100));
         let mut edits = Vec::new();
         let (mut replaced, mut repeated) = (None, false);
         let mut path = None;
@@ -50,7 +49,7 @@ impl Rulebook {
                             repeated: true,
                         });
                     }
-                    reason = format!("Strengthened: {}", preview(&old.text, 100));
+                    reason = say!(language, "Strengthened: {}", "加强：{}", preview(&old.text, 100));
                     (rule, path, repeated) =
                         (strengthened(&filed.rule, rule), Some(filed.path.clone()), true);
                 }

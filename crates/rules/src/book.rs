@@ -2,11 +2,10 @@ use std::sync::Arc;
 
 use ingrain_search::Embeddings;
 use ingrain_store::{Change, Edit, Entry, Files, Operation, Snapshot, Store, StoreError};
-use ingrain_text::{MAX_FILE_BYTES, Origin, Problem, preview, redact};
+use ingrain_text::{Language, MAX_FILE_BYTES, Origin, Problem, preview, redact, say};
 use tokio::sync::Mutex;
 
 use crate::lifecycle::{Courses, Ledger};
-
 use crate::{Rule, RuleError, RuleSet, Tier};
 
 /// One agent's rules: the files are their text, and the journal their status.
@@ -71,7 +70,7 @@ impl Rulebook {
         let file = redact(&rule.to_file()?).into_owned();
         let rule = Rule::parse(&rule.id, rule.tier, sized(&file)?)?;
         let birth = self.birth_entry(&rule.id, rule.first_status(), Origin::Owner);
-        let reason = format!("Added: {}", preview(&rule.text, 100));
+        let reason = say!(Language::of(&rule.text), "Added: {}", "添加：{}", preview(&rule.text, 100));
         let operation = self.change(reason, Edit::write(rule.path(), file), Some(birth)).await?;
         Ok((rule, operation))
     }

@@ -1,9 +1,10 @@
+use ingrain_model::complain;
 use ingrain_store::StoreError;
 use ingrain_text::Problem;
 
 #[derive(Debug, thiserror::Error)]
 pub enum RuleError {
-    #[error("there is no rule `{id}`; {}", hint(nearest.as_deref()))]
+    #[error("{}", complain!("there is no rule `{id}`; {}", "没有规则 `{id}`；{}", hint(nearest.as_deref())))]
     Unknown { id: String, nearest: Option<String> },
     #[error(transparent)]
     Invalid(#[from] Problem),
@@ -12,5 +13,8 @@ pub enum RuleError {
 }
 
 fn hint(nearest: Option<&str>) -> String {
-    nearest.map_or_else(|| "this agent has none yet".to_owned(), |id| format!("the nearest is `{id}`"))
+    nearest.map_or_else(
+        || complain!("this agent has none yet", "这个智能体还没有规则"),
+        |id| complain!("the nearest is `{id}`", "最接近的是 `{id}`"),
+    )
 }

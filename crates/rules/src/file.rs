@@ -133,7 +133,10 @@ fn tidy(front_matter: &str, lines_before: usize) -> Result<String, Problem> {
                 };
                 yaml += &format!("{key}: {value}\n");
             }
-            Some((key, value)) if in_checks && indent.contains('-') => {
+            // Any other item is a value, whose colon is its own.
+            Some((key, value))
+                if in_checks && indent.contains('-') && Check::NAMES.contains(&key.as_str()) =>
+            {
                 yaml += &format!("{indent}{key}: {value}\n")
             }
             _ => yaml += &format!("{line}\n"),

@@ -10,12 +10,14 @@ const NEGATIONS: &str = "don't|doesn't|can't|won't|shouldn't|isn't|aren't|not|no
 /// round: it is turned, kept or dropped by whether the words hold a negation.
 pub(crate) fn unbroken_checks(words: &str, corrected: Option<&str>) -> Vec<Check> {
     let checks = suggest(words, None);
-    let Some(corrected) = corrected.map(Reply::new) else { return checks };
+    let Some(corrected) = corrected else { return checks };
+    let (in_its_light, corrected) = (suggest(words, Some(corrected)), Reply::new(corrected));
     let is_negative = has_any(&comparable(words), NEGATIONS);
     let settled = |check: Check| {
-        let is_format =
-            matches!(check, Check::DateFormat(_) | Check::Clock(_) | Check::Units(_) | Check::Replace(_));
-        if is_format
+        if check.is_format() {
+            return in_its_light.contains(&check).then_some(check);
+        }
+        if matches!(check, Check::Replace(_) | Check::Rewrite(_))
             || check.verify(&corrected).is_some()
             || (is_negative && check.trigger() == Trigger::Presence)
         {

@@ -2,9 +2,9 @@
 
 use ingrain_checks::{Check, Reply, Trigger, Violation};
 use ingrain_search::{Match, content_terms};
-use ingrain_text::{fold, truncate};
+use ingrain_text::{fold, is_han, truncate};
 
-use crate::genre::{asks_to_make, is_of_the_genre};
+use crate::genre::{asks_to_make, is_an_occasion_of, is_of_the_genre, names_a_genre};
 use crate::subject::{is_guessed, subject_of, without_opening};
 use crate::{Context, Rule, Situation, Tier};
 
@@ -71,16 +71,33 @@ pub(crate) fn fit(
 fn is_only_about_it(rule: &Rule, request: &str) -> bool {
     const ASKING: [&str; 7] = ["what is", "what are", "what does", "which ", "who ", "why ", "什么是"];
     let request = fold(truncate(request, 200));
-    let asks = ASKING.iter().any(|opening| request.starts_with(opening)) || request.contains("是什么");
-    asks && !asks_to_make(&request) && rule.when.as_deref().is_some_and(asks_to_make)
+    let asks = ASKING.iter().any(|opening| request.starts_with(opening))
+        || ["是什么", "什么意思", "什么区别"].iter().any(|words| request.contains(words));
+    let is_for_a_work = |when: &str| asks_to_make(when) || is_guessed(when) && names_a_genre(&rule.text);
+    asks && !asks_to_make(&request)
+        && rule.when.as_deref().is_some_and(is_for_a_work)
+        && !is_asked_for_the_same(rule, &request)
 }
 
 /// Unless the owner's own condition names more than the kind of work.
 fn is_asked_for_the_same(rule: &Rule, request: &str) -> bool {
-    rule.when.as_deref().filter(|_| rule.said.is_some()).is_some_and(|when| match is_guessed(when) {
-        true => is_of_the_genre(&rule.text, when, request),
-        false => is_of_the_genre(when, "", request) && subject_of(when).len() <= 2,
-    })
+    let Some(when) = rule.when.as_deref().filter(|_| rule.said.is_some()) else { return false };
+    if is_guessed(when) {
+        return is_of_the_genre(&rule.text, when, request)
+            || is_an_occasion_of(&rule.text, request)
+            || makes_the_same(&rule.text, when, request);
+    }
+    (is_of_the_genre(when, "", request) || is_an_occasion_of(when, request)) && subject_of(when).len() <= 2
+}
+
+/// A word that the owner took up from the `corrected` request names its kind, whatever that is: a
+/// correction of "write a Slack update" that speaks of Slack is for all that is written for Slack.
+fn makes_the_same(words: &str, corrected: &str, request: &str) -> bool {
+    let corrected = without_opening(corrected);
+    asks_to_make(&corrected) && asks_to_make(request) && {
+        let [said, then, now] = [words, &corrected, truncate(request, 200)].map(subject_of);
+        said.iter().any(|term| then.contains(term) && now.contains(term))
+    }
 }
 
 /// Whether the corrected reply had the part that `check` reshapes, which is then its signal: a
@@ -143,11 +160,13 @@ pub(crate) fn may_fire(rule: &Rule, check: &Check, fit: Fit) -> bool {
 pub(crate) fn shows_signal(rule: &Rule, violation: &Violation, reply: &str) -> bool {
     let when = fold(rule.when.as_deref().unwrap_or_default());
     // A dash or an emoji is no sign of the subject, as a command or a date is.
-    let telling = violation
-        .found
-        .as_ref()
-        .is_some_and(|found| found.chars().filter(|c| c.is_alphanumeric()).count() > 1);
-    if telling && REPLY_WORDS.iter().any(|word| when.contains(word)) {
+    let is_telling =
+        |found: &String| found.contains(is_han) || found.matches(char::is_alphanumeric).count() > 1;
+    let lies_in_reply = match is_guessed(&when) {
+        true => violation.check.is_format(),
+        false => REPLY_WORDS.iter().any(|word| when.contains(word)),
+    };
+    if lies_in_reply && violation.found.as_ref().is_some_and(is_telling) {
         return true;
     }
     let (signal, reply) = (subject_of(&without_opening(&when)), content_terms(reply));

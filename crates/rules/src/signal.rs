@@ -3,17 +3,17 @@
 
 use ingrain_checks::{Check, Reply, Trigger, suggest};
 use ingrain_corrections::Exchange;
-use ingrain_corrections::listed::{comparable, find, has_any};
+use ingrain_corrections::listed::{comparable, find, has_any, starts_with_any};
 use ingrain_text::{Language, preview, say};
 
 use crate::Correction;
-use crate::genre::{asks_to_make, names_a_genre};
+use crate::genre::{asks_to_make, is_about_diet, names_a_genre};
 use crate::subject::subject_of;
 
 /// Phrases by which the owner says that every reply is meant.
 const EVERY_REPLY: &str = "every reply|every answer|every response|every message|each reply|each answer|each response|\
     all replies|all answers|all responses|your replies|your answers|your responses|your messages|\
-    每次说|每次答|每次回|每条回|每个回|所有回|你的回";
+    whatever i ask|no matter what|不管问什么|无论问什么|任何问题|    每次说|每次答|每次回|每条回|每个回|所有回|你的回";
 
 const PLAIN_REPLIES: [&str; 2] = ["The river runs past the old mill.", "河水从旧磨坊旁边流过。"];
 const MONEY: &str = "euro|euros|eur|dollars|usd|gbp|sterling|rmb|cny|yuan|欧元|美元|美金|英镑|人民币";
@@ -45,6 +45,14 @@ pub(crate) fn signal(
     checks: &[Check],
 ) -> Option<String> {
     let (language, reading) = (Language::of(correction.words), correction.reading);
+    let like_the_request = || match corrected.map(|exchange| preview(exchange.ask, 80)) {
+        Some(ask) => say!(language, "a request like “{ask}”", "请求类似“{ask}”"),
+        None => say!(language, "a request on this subject", "请求涉及这个主题"),
+    };
+    // A food is unwanted as a suggestion, and not as a subject.
+    if is_about_diet(&reading.statement) && checks.iter().any(|check| matches!(check, Check::Forbid(_))) {
+        return Some(like_the_request());
+    }
     let is_caught = is_contrast(checks) || (!checks.is_empty() && checks.iter().all(is_its_own_signal));
     // No request says that it is "in our codebase".
     let is_a_place = |condition: &str| is_caught && has_any(&comparable(condition), LOCAL);
@@ -55,13 +63,8 @@ pub(crate) fn signal(
     if is_caught {
         return checks.iter().rev().find_map(|check| caught_by(check, language));
     }
-    if is_about_every_reply(&reading.statement, corrected.map(|exchange| exchange.ask), checks) {
-        return None;
-    }
-    Some(match corrected.map(|exchange| preview(exchange.ask, 80)) {
-        Some(ask) => say!(language, "a request like “{ask}”", "请求类似“{ask}”"),
-        None => say!(language, "a request on this subject", "请求涉及这个主题"),
-    })
+    (!is_about_every_reply(&reading.statement, corrected.map(|exchange| exchange.ask), checks))
+        .then(like_the_request)
 }
 
 /// The owner says so, or neither they nor the corrected request `ask` name what it would be limited to.
@@ -90,7 +93,12 @@ fn is_about_every_reply(statement: &str, ask: Option<&str>, checks: &[Check]) ->
     }
     let demanded: String = checks.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
     let demanded = subject_of(&demanded);
-    let clauses: Vec<&str> = statement.split([',', '.', ';', '!', '，', '。', '；', '！']).collect();
+    let clauses =
+        statement.split([',', '.', ';', '!', '，', '。', '；', '！']).flat_map(|it| it.split(" so "));
+    // Who the owner is gives their reason, and not the scope.
+    let is_a_reason = |clause: &str| starts_with_any(&comparable(clause), "i'm|im|i am|我是|我在|我姓");
+    let clauses: Vec<&str> =
+        clauses.filter(|clause| !checks.iter().any(suits_any_reply) || !is_a_reason(clause)).collect();
     let orders: Vec<&str> =
         clauses.iter().copied().filter(|clause| !suggest(clause, None).is_empty()).collect();
     let names_no_subject = |clause: &&str| subject_of(clause).iter().all(|term| demanded.contains(term));
@@ -134,7 +142,7 @@ fn caught_by(check: &Check, language: Language) -> Option<String> {
             return Some(say!(language, "the reply is on this subject", "回复涉及这个主题"));
         }
         Check::Forbid(terms) | Check::ExactCase(terms) => terms.first()?,
-        Check::Replace(terms) => terms.keys().next()?,
+        Check::Replace(pairs) if pairs.len() <= 3 => pairs.keys().next()?,
         _ => return None,
     };
     term.as_str()

@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
-use ingrain_store::{Event, Operation, Recorded};
+use ingrain_store::{Operation, Recorded};
 use jiff::Timestamp;
 
 use crate::events::Born;
-use crate::{Firing, Gene, Report, Rule, RuleError, Rulebook};
+use crate::{Gene, Report, Rule, RuleError, Rulebook};
 
 const CHANGES: usize = 50;
 const REPORTS: usize = 5;
@@ -30,24 +30,14 @@ impl Rulebook {
         let all = self.store.events().agent(&self.agent).subject(&filed.rule.id);
         let birth = all.clone().newest_first().limit(1).fetch::<Born>().await?.pop();
         let events = all.after(birth.map_or(0, |birth| birth.id));
+        let course = courses.get(&filed.rule.id);
         Ok(Story {
             rule: filed.rule.clone(),
             gene: filed.gene(&courses, self.store.now()),
             path: filed.path.clone(),
             changes: self.files.log(Some(&filed.path), CHANGES).await?,
-            firings: events
-                .clone()
-                .kinds(&[Firing::KIND])
-                .tally("result", ["held", "repaired", "broken", "repeated"])
-                .await?,
-            last_fired: events
-                .clone()
-                .newest_first()
-                .limit(1)
-                .fetch::<Firing>()
-                .await?
-                .pop()
-                .map(|last| last.at),
+            firings: course.map_or([0; 4], |course| course.firings),
+            last_fired: course.and_then(|course| course.last_fired),
             reports: events.newest_first().limit(REPORTS).fetch().await?,
         })
     }

@@ -7,10 +7,10 @@ use std::collections::HashSet;
 use ingrain_text::preview;
 
 use self::facts::{Facts, names};
-use crate::fault::Span;
+use crate::fault::{Span, is_within, keep_longest, overlap};
 use crate::format::{Measure, WrittenNumber, is_close};
 use crate::term::Folded;
-use crate::{Check, Layout, Reply, Term};
+use crate::{Check, Layout, Pattern, Reply, Term};
 
 const MAX_REPORTED_CHARS: usize = 80;
 
@@ -68,6 +68,18 @@ impl<'a> Licence<'a> {
         let is_matched = |check: &&Check| matches!(check, Check::ForbidPattern(patterns) if patterns.iter().any(|pattern| pattern.find(text).is_some()));
         self.terms.iter().any(|term| inside.has(term) || Folded::new(term.as_str()).has(&whole))
             || self.checks.iter().any(is_matched)
+    }
+
+    /// What forbidden patterns match, in order: a price has to change along with its currency.
+    fn forbidden_in(&self, text: &str) -> Vec<Span> {
+        let patterns = self.checks.iter().flat_map(|check| match check {
+            Check::ForbidPattern(patterns) => patterns.as_slice(),
+            _ => &[],
+        });
+        let matches = patterns.filter_map(Pattern::regex).flat_map(|regex| regex.find_iter(text));
+        let mut spans: Vec<Span> = matches.map(|found| found.range()).collect();
+        keep_longest(&mut spans, |span| span);
+        spans
     }
 
     fn forbids(&self, layout: Layout) -> bool {
@@ -131,9 +143,10 @@ fn missing<'t>(source: &Reply<'t>, target: &Reply, licence: &Licence) -> Vec<&'t
     let values = kept.values(value);
     let markers: Vec<Span> =
         source.lines().iter().map(|line| line.marker()).filter(|span| !span.is_empty()).collect();
-    let lost_numbers = stated.numbers.iter().filter(|number| {
-        !values.contains(&value(number)) && !crate::fault::is_within(&number.span, &markers)
-    });
+    let lost_numbers = stated
+        .numbers
+        .iter()
+        .filter(|number| !values.contains(&value(number)) && !is_within(&number.span, &markers));
     spans.extend(lost_numbers.map(|number| number.span.clone()));
 
     if !licence.may_translate {
@@ -144,6 +157,11 @@ fn missing<'t>(source: &Reply<'t>, target: &Reply, licence: &Licence) -> Vec<&'t
                 .filter(|span| !words.contains(&source.at(span).to_lowercase())),
         );
     }
+    let forbidden = licence.forbidden_in(source.text());
+    spans.retain(|span| {
+        let next = forbidden.partition_point(|found| found.end <= span.start);
+        !forbidden.get(next).is_some_and(|found| overlap(found, span))
+    });
     spans.sort_by_key(|span| span.start);
     let texts = spans.iter().map(|span| source.at(span)).chain(missing_code(source, target, licence));
     texts.filter(|text| !licence.covers(text)).collect()

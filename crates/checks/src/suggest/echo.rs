@@ -8,8 +8,9 @@ use ingrain_text::is_han;
 use super::Reading;
 use crate::fault::{Span, just_before, part};
 use crate::pattern::regex;
+use crate::term::Folded;
 use crate::wish::Stance;
-use crate::words::{FILLERS, INTERJECTIONS, is_common, topics};
+use crate::words::{FILLERS, INTERJECTIONS, PLEASANTRIES, is_common, topics};
 use crate::{Check, Term};
 
 const MAX_ECHO_UNITS: usize = 8;
@@ -49,34 +50,36 @@ impl Reading<'_> {
 
     /// The unquoted words of the reply that the owner finds fault with as words or as code. Its
     /// subject, which they may dislike too, is not that.
-    pub(super) fn faulted_echo(&self, has_alternative: bool) -> Option<Span> {
+    pub(super) fn faulted_echoes(&self, has_alternative: bool) -> Vec<Span> {
         let is_about_words = self.wish.is_about_words();
         if !self.wish.disapproves() && !has_alternative {
-            return None;
+            return Vec::new();
         }
         let rank = |span: &Span| {
             let term = Term::new(part(self.wish.text, span));
-            let is_tic = FILLERS.contains(&term.folded()) || INTERJECTIONS.contains(&term.folded());
-            let is_specific = !term.as_str().split(' ').all(is_common)
-                && !term.as_str().contains(['的', '了', '么'])
-                && (term.as_str().chars().count() > 2 || term.as_str().chars().all(is_han));
+            let is_tic = FILLERS.contains(&term.folded())
+                || INTERJECTIONS.contains(&term.folded())
+                || Folded::new(term.as_str()).has_any(PLEASANTRIES);
+            let is_specific = is_specific(term.as_str());
             match () {
                 () if self.is_explained(span) || self.stance_on_words(span) != Stance::Unwanted => None,
                 () if is_specific && self.is_in_code_alone(&term) => Some((2, span.len())),
                 () if ADDRESSES.contains(&term.as_str()) => Some((1, 0)),
-                () if is_about_words && is_tic => Some((1, span.len())),
+                () if is_about_words && is_tic => Some((1, 1)),
                 () => (is_about_words && is_specific).then_some((0, span.len())),
             }
         };
-        self.echoes()
-            .into_iter()
-            .filter_map(|span| Some((rank(&span)?, span)))
-            .max_by_key(|(rank, _)| *rank)
-            .map(|(_, span)| span)
+        let mut ranked: Vec<_> =
+            self.echoes().into_iter().filter_map(|span| Some((rank(&span)?, span))).collect();
+        let best = ranked.iter().map(|(rank, _)| *rank).max();
+        ranked.retain(|(rank, _)| Some(*rank) == best);
+        // Several tics may be named in one breath; of other words, one is meant.
+        let passed_over = if best == Some((1, 1)) { 0 } else { ranked.len().saturating_sub(1) };
+        ranked.into_iter().skip(passed_over).map(|(_, span)| span).collect()
     }
 
     /// The longest runs of the owner's words that the reply has too.
-    fn echoes(&self) -> Vec<Span> {
+    pub(super) fn echoes(&self) -> Vec<Span> {
         let text = self.wish.text;
         let units: Vec<Span> = regex!(r"\p{Han}|[A-Za-z](?:[A-Za-z0-9_'.-]*[A-Za-z0-9])?|\*")
             .find_iter(text)
@@ -163,6 +166,13 @@ impl Reading<'_> {
         let mut spellings = pairs.chain(words.iter().cloned()).map(|span| part(prose, &span));
         spellings.find(|other| skeleton(other) == wanted).map(Term::new)
     }
+}
+
+/// Whether an echo is more than everyday words, which any two texts share.
+pub(super) fn is_specific(echo: &str) -> bool {
+    !echo.split(' ').all(is_common)
+        && !echo.contains(['的', '了', '么'])
+        && (echo.chars().count() > 2 || echo.chars().all(is_han))
 }
 
 /// What two spellings of one word share, whatever its hyphens and its side of the Atlantic.

@@ -38,9 +38,17 @@ impl Reading<'_> {
             Check::StartsWith(terms) | Check::EndsWith(terms) if terms.len() == 1 => Grounds::Words,
             Check::AddressAs(_) | Check::ExactCase(_) | Check::Replace(_) => Grounds::Words,
             Check::Language(language) if is_foreign(*language) => Grounds::Form,
+            Check::MaxItems(_) if !self.wish.is_negative() => Grounds::Lack,
+            // A currency comes up for many reasons.
+            Check::ForbidPattern(_) if self.names_a_currency_in_passing() => Grounds::Lack,
             _ if check.trigger() == Trigger::Presence || check.is_upper_limit() => Grounds::Form,
             _ => Grounds::Lack,
         }
+    }
+
+    fn names_a_currency_in_passing(&self) -> bool {
+        self.checks.iter().any(|check| matches!(check, Check::RequireAny(_) | Check::RequirePattern(_)))
+            && !regex!(r"(?i)\b(?:prices|costs|amounts)\b|价格|报价|金额").is_match(self.wish.text)
     }
 
     fn of_term(&self, check: &Check) -> Option<Grounds> {

@@ -37,6 +37,9 @@ impl Reading<'_> {
                 (Stance::Unwanted, _) => {
                     let at_edge =
                         if place == Place::Opening { Check::NotStartsWith } else { Check::NotEndsWith };
+                    // "Sure!" is as unwanted before a comma.
+                    let bare = Term::new(term.as_str().trim_end_matches(['!', ',', '.', '！', '，', '。']));
+                    let term = if bare.is_mark() { term } else { bare };
                     let (at_edge, anywhere) = (at_edge(vec![term.clone()]), Check::Forbid(vec![term]));
                     let is_further_in = !self.fails_rejected(&at_edge) && self.fails_rejected(&anywhere);
                     self.checks.push(if is_further_in { anywhere } else { at_edge });
@@ -94,9 +97,7 @@ impl Reading<'_> {
             ),
             (
                 Place::Address,
-                regex!(
-                    r"(?:叫我|称呼我为?|喊我|我叫) ?(.+?)(?:$|[，。！,.!\s]|就[行好可]|吧|了|即可|别|不要)"
-                ),
+                regex!(r"(?:叫我|称呼我为?|喊我|我叫) ?(.+?)(?:$|[，。！,.!\s]|就[行好可]|吧|了|即可|别|不)"),
             ),
             (
                 Place::Opening,
@@ -125,13 +126,13 @@ impl Reading<'_> {
             (
                 Place::Opening,
                 regex!(
-                    r"开头[都要请先不别再总是]*(?:加上?|写上?|说|用|带上?)(?:一句)?[:：]? ?([^，。！了]+)"
+                    r"开头[都要请先不别再总是]*(?:加上?|写上?|说|用|来|带上?)(?:一句)?[:：]? ?([^，。！了]+)"
                 ),
             ),
             (
                 Place::Ending,
                 regex!(
-                    r"(?:(?:结尾|末尾|最后)[都要请不别再总是]*(?:加上?|写上?|说|用|带上?|附上)(?:一句)?|(?:落款|署名)[都要请统一]*(?:写上?|用|是|为))[:：]? ?([^，。！了]+)"
+                    r"(?:(?:结尾|末尾|最后)[都要请不别再总是]*(?:(?:加上?|写上?|说|用|带上?|附上)(?:一句)?|[有来]一句)|(?:落款|署名)[都要请统一]*(?:写上?|用|是|为))[:：]? ?([^，。！了]+)"
                 ),
             ),
         ];

@@ -1,6 +1,7 @@
 //! Candidate checks, read by code from the owner's correction.
 
 mod cased;
+mod diet;
 mod echo;
 mod grounds;
 mod literals;
@@ -51,6 +52,7 @@ impl<'a> Reading<'a> {
             term_checks: 0,
         };
         reading.find_literals();
+        reading.find_diet();
         reading.find_named();
         reading.find_cased_words();
         reading.find_respellings();

@@ -8,7 +8,7 @@ use crate::format::Unit;
 use crate::length::count_words;
 use crate::pattern::regex;
 use crate::wish::{Mention, Stance, examples, figures, lengths, topic_mentions, unit_mentions};
-use crate::{Check, Layout, Schema, Trigger, Units};
+use crate::{Case, Check, Layout, Schema, Trigger, Units};
 
 /// However long the rejected reply was, a short one has no more words than this.
 const MOST_WORDS_IF_BRIEF: usize = 100;
@@ -49,10 +49,18 @@ impl Reading<'_> {
         // "Comments go above the line" says how it should be, and refuses nothing.
         let may_be_refused =
             !self.wish.is_a_subject(&mention.span) && (mention.wanted.is_empty() || self.wish.is_negative());
-        self.stance_given(
-            &mention.span,
-            may_be_refused && fails(&mention.unwanted) && !fails(&mention.wanted),
-        )
+        let is_there_already = fails(&mention.unwanted) && !fails(&mention.wanted);
+        match self.stance_given(&mention.span, may_be_refused && is_there_already) {
+            // Of a reply in feet, a bare "feet" may mean either, and the wrong guess would convert every reply.
+            Stance::Wanted
+                if is_there_already
+                    && mention.wanted.iter().any(Check::is_format)
+                    && !self.wish.asks_for(&mention.span) =>
+            {
+                Stance::Aside
+            }
+            stance => stance,
+        }
     }
 
     /// Beside a fault that the reply has, a size or a format that nothing asks for is part of the
@@ -92,7 +100,10 @@ impl Reading<'_> {
                     && mention.unwanted.iter().any(|check| self.fails_rejected(check))
                     && self.wish.disapproves()
             };
-            is_new(mention, &mentions) && (!mention.is_attribute(text) || is_faulted()) && !is_quoted(mention)
+            is_new(mention, &mentions)
+                && (!mention.is_attribute(text) || is_faulted())
+                && !is_quoted(mention)
+                && !mention.is_an_amount(text)
         });
         // An example beside "day first" is the more exact of the two.
         let is_date = |mention: &Mention| matches!(mention.wanted.first(), Some(Check::DateFormat(_)));
@@ -133,6 +144,12 @@ impl Reading<'_> {
     fn is_only_a_place(&self, mention: &Mention) -> bool {
         let is_layout = matches!(mention.wanted.first(), Some(Check::RequireLayout(layouts)) if layouts != &[Layout::Emoji]);
         let lead = just_before(self.wish.text, mention.span.start).to_lowercase();
+        let is_a_destination = regex!(
+            r"\b(?:paste|pasting|copy|copying)\b.* (?:in)?to (?:an? |my |our )?$|(?:[贴粘]|复制|拷|导)[进到入]$"
+        );
+        if is_layout && is_a_destination.is_match(&lead) {
+            return true;
+        }
         let Some(found) =
             regex!(r"(?:^|([a-z']+) )(in|inside|within|for|from|of) (an? |the |your |my |this |that )?$")
                 .captures(&lead)
@@ -198,6 +215,9 @@ fn settles(stated: &Check, implied: &Check) -> bool {
             _,
             Check::Units(_) | Check::Language(_) | Check::Clock(_) | Check::Case(_) | Check::DecimalPlaces(_),
         ) => discriminant(stated) == discriminant(implied),
+        (Check::Case(Case::TitleHeadings | Case::SentenceHeadings), Check::ForbidLayout(refused)) => {
+            refused == &[Layout::Headings]
+        }
         // Numbering takes the place of bullets.
         (Check::RequireLayout(wanted), Check::ForbidLayout(refused)) => {
             wanted == &[Layout::Numbered] && refused == &[Layout::Bullets]

@@ -38,8 +38,8 @@ impl Reading<'_> {
             .filter_map(|phrase| Some((self.wanted_term(phrase, !unwanted.is_empty())?, phrase)))
             .collect();
         wanted.retain(|(term, _)| unwanted.iter().all(|(other, _)| other.folded() != term.folded()));
-        // Beside a quoted term, a bare word that stands in no contrast is a verdict on it: "it's grating".
-        let is_a_verdict = unwanted.iter().any(|(_, phrase)| phrase.frame == Frame::Quoted)
+        // Beside a quoted or cited term, a bare word that stands in no contrast is a verdict on it: "it's grating".
+        let is_a_verdict = unwanted.iter().any(|(_, phrase)| phrase.frame >= Frame::Said)
             && !self.wish.cues.iter().any(|(_, cue)| matches!(cue, Cue::Not | Cue::Swap | Cue::Prefer));
         if is_a_verdict || wanted.iter().any(|(_, phrase)| phrase.frame > Frame::Bare) {
             wanted.retain(|(_, phrase)| phrase.frame > Frame::Bare);
@@ -50,8 +50,10 @@ impl Reading<'_> {
             .iter()
             .chain(&unwanted)
             .any(|(term, phrase)| phrase.frame >= Frame::Said || term.as_str().starts_with(['你', '您']))
-            || regex!(r"(?i)\b(?:it's|its|write|replace)\b|写成|改成").is_match(self.wish.text);
+            || regex!(r"(?i)\b(?:it's|its|they're|called|write|replace)\b|写成|改成")
+                .is_match(self.wish.text);
         let substitute = match wanted.as_slice() {
+            _ if matches!(&unwanted[..], [(term, _)] if term.as_str() == "您") => Some(Term::new("你")),
             [(term, _)] if is_wording && rivals_of(term).is_empty() => Some(term.clone()),
             [] => name,
             _ => None,
@@ -113,15 +115,20 @@ impl Reading<'_> {
             let outdone = tools().find(|tool| self.reply_has(tool.as_str()) && self.names_rival_of(tool));
             let outdone = outdone.and_then(|tool| self.wish.folded.find(tool.folded()).next());
             let outdone = outdone.filter(|span| self.stance_on_words(span) == Stance::Unwanted);
-            if let Some(span) = outdone.or_else(|| self.faulted_echo(phrases.iter().any(is_offered))) {
-                phrases.retain(|phrase| phrase.stance == Stance::Wanted && !overlap(&phrase.span, &span));
-                phrases.push(Phrase {
-                    span,
-                    frame: Frame::Quoted,
-                    stance: Stance::Unwanted,
-                    needs_substitute: false,
-                });
+            let faulted =
+                outdone.map_or_else(|| self.faulted_echoes(phrases.iter().any(is_offered)), |it| vec![it]);
+            for span in &faulted {
+                // What runs on from it was cut off by a cue within it, as 说 is in 总的来说.
+                let is_apart =
+                    |phrase: &Phrase| !overlap(&phrase.span, span) && phrase.span.start != span.end;
+                phrases.retain(|phrase| phrase.stance == Stance::Wanted && is_apart(phrase));
             }
+            phrases.extend(faulted.into_iter().map(|span| Phrase {
+                span,
+                frame: Frame::Quoted,
+                stance: Stance::Unwanted,
+                needs_substitute: false,
+            }));
         }
         // In `"leverage" is just awful`, nothing is offered in its place.
         if phrases.iter().any(is_found) {
@@ -157,6 +164,8 @@ impl Reading<'_> {
 
     fn unwanted_term(&self, phrase: &Phrase, has_alternative: bool) -> Option<Term> {
         let text = part(self.wish.text, &phrase.span);
+        // A call is unwanted whatever its arguments.
+        let text = if text.len() > 2 && text.ends_with("()") { text.trim_end_matches(')') } else { text };
         let term = Term::new(if text.contains(char::is_alphanumeric) {
             text.trim_end_matches(['.', '…', ',', '!', '！', '，', '。'])
         } else {

@@ -1,5 +1,7 @@
 //! Formats that a message names or shows: date templates, units, decimal places, examples.
 
+use std::sync::LazyLock;
+
 use ingrain_text::is_han;
 
 use super::Mention;
@@ -7,7 +9,7 @@ use crate::fault::{Span, is_within, just_before, keep_longest, part};
 use crate::format::{MONTHS, UNITS, WrittenDate, dates, measures, numbers, spelled, times, whole_number};
 use crate::pattern::{group, regex};
 use crate::term::Folded;
-use crate::{Check, Clock, DateFormat, Separator, Term, Units};
+use crate::{Check, Clock, DateFormat, Separator, Term, Unit, Units};
 
 /// Date templates and numbers of decimal places.
 pub(crate) fn figures(text: &str) -> Vec<Mention> {
@@ -41,16 +43,18 @@ pub(crate) fn figures(text: &str) -> Vec<Mention> {
 
 /// Units named with no amount before them: "in miles", but not "I ran 5 miles".
 pub(crate) fn unit_mentions(text: &str, folded: &Folded) -> Vec<Mention> {
-    let mut found = Vec::new();
-    for unit in UNITS {
+    static NAMES: LazyLock<Vec<(Term, &Unit)>> = LazyLock::new(|| {
+        let spellings = UNITS.iter().flat_map(|unit| unit.spellings().map(move |spelling| (spelling, unit)));
         // "ºF" would fold to "of".
-        let spellings =
-            unit.spellings().filter(|spelling| spelling.len() > 1 && !spelling.contains('º')).map(Term::new);
-        found.extend(
-            spellings
-                .flat_map(|term| folded.find(term.folded()).collect::<Vec<_>>())
-                .map(|span| (span, unit)),
-        );
+        let distinct = spellings.filter(|(spelling, _)| spelling.len() > 1 && !spelling.contains('º'));
+        distinct.map(|(spelling, unit)| (Term::new(spelling), unit)).collect()
+    });
+    let mut found: Vec<_> = NAMES
+        .iter()
+        .flat_map(|(name, unit)| folded.find(name.folded()).map(move |span| (span, *unit)))
+        .collect();
+    if found.is_empty() {
+        return Vec::new();
     }
     keep_longest(&mut found, |(span, _)| span);
     let amounts: Vec<Span> = measures(text).into_iter().map(|measure| measure.span).collect();
@@ -62,7 +66,7 @@ pub(crate) fn unit_mentions(text: &str, folded: &Folded) -> Vec<Mention> {
         let is_lone_han = part(text, span).chars().all(is_han) && part(text, span).chars().count() == 1;
         !is_lone_han || just_before(text, span.start).ends_with(['用', '成', '少', '几', '要', '是'])
     });
-    let mention = |(span, unit): (Span, &'static crate::Unit)| {
+    let mention = |(span, unit): (Span, &'static Unit)| {
         let name = part(text, &span).to_lowercase();
         let is_doubtful = name.chars().count() == 1
             || regex!(r"^(?:feet|foot|(?:pound|cup|yard|pint|meter|mile)s?|mm|mi|gal|qt)$").is_match(&name);

@@ -13,8 +13,8 @@ pub(crate) fn lengths(text: &str) -> Vec<Mention> {
         concat!(
             r"(?i)(?:(?<count>\d+(?:,\d{{3}})*|\b(?:a )?(?:single|couple(?: of)?|few|hundred)|\ban?|[一两三]?几|一两|两三|{})",
             r"[ -]?(?:short |brief |quick |个|条)?",
-            r"(?<unit>(?:word|sentence|liner?|paragraph|para|character|char|bullet|item|point|tip|idea|option|step|example|suggestion)s?\b",
-            r"|字|词|单词|句|行|段|条|点|要点|建议|选项)(?<or_two> or two)?)",
+            r"(?<unit>(?:word|sentence|liner?|paragraph|para|character|char|bullet|item|point|tip|idea|option|step|example|suggestion|choice|recommendation|alternative)s?\b",
+            r"|字|词|单词|句|行|段|条|点|要点|建议|选项|个)(?<or_two> or two)?)",
         ),
         spelled()
     ));
@@ -51,8 +51,12 @@ fn read(text: &str, found: &Captures) -> Option<Mention> {
     // A length for each sentence, or for a closing summary, is not the reply's.
     let is_of_a_part = regex!(r"(?:(?:each|every|per) (?:sentence|line|bullet|item|point)|每[句行条点段]|\b(?:end|start|begin|finish|add|include)\b.*\b(?:with|an?) |第|[加附]上?)[^.。,，]{0,12}$").is_match(&lead)
         || regex!(r"^ (?:each|per (?:sentence|line|bullet|item)|of code)").is_match(&rest);
-    let is_idiom = ["点", "条"].contains(&unit.as_str()) && !is_most && !is_beyond;
-    if is_of_a_part || is_idiom || count == 0 {
+    let is_idiom = ["点", "条", "个"].contains(&unit.as_str()) && !is_most && !is_beyond
+        || unit == "个" && regex!(r"^[\p{Han}--[就以吧啊]]|^ ?[a-z]").is_match(&rest);
+    // "这四个字" points at a word.
+    let is_a_word =
+        unit == "字" && count < 10 && !is_most && !is_beyond && !lead.ends_with(['用', '只', '就']);
+    if is_of_a_part || is_a_word || is_idiom || count == 0 {
         return None;
     }
     let limit = |count: usize| match unit.trim_end_matches('s') {

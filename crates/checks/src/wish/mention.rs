@@ -1,7 +1,7 @@
 use ingrain_text::is_han;
 
 use crate::Check;
-use crate::fault::{Span, just_after, keep_longest};
+use crate::fault::{Span, just_after, just_before, keep_longest};
 use crate::term::Folded;
 use crate::words::{FOLLOWERS, TAILS, topics};
 
@@ -26,6 +26,14 @@ pub(crate) struct Mention {
 impl Mention {
     pub fn of(span: Span, wanted: Check) -> Self {
         Self { span, wanted: vec![wanted], ..Self::default() }
+    }
+
+    /// "20 euros" is a price, and asks for no currency.
+    pub fn is_an_amount(&self, text: &str) -> bool {
+        let is_digit = |c: char| c.is_ascii_digit();
+        matches!(self.wanted[..], [_, Check::ForbidPattern(_)])
+            && (just_before(text, self.span.start).trim_end().ends_with(is_digit)
+                || just_after(text, self.span.end).starts_with(is_digit))
     }
 
     /// Whether a doubtful word only describes the next, as in "Chinese food".

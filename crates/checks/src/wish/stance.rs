@@ -83,7 +83,11 @@ impl<'a> Wish<'a> {
             _ if clause.is_negative() => Stance::Unwanted,
             None if is_refused_afterwards(rest) => Stance::Unwanted,
             // "用表格太占地方" reports what was done.
-            Some(Cue::Verb) if rest.starts_with('太') => Stance::Unwanted,
+            Some(Cue::Verb)
+                if ["太", "不合适", "不好", "不太"].iter().any(|verdict| rest.starts_with(verdict)) =>
+            {
+                Stance::Unwanted
+            }
             // "The table is wrong" finds fault with one table; "tables are not helpful", with all.
             None if is_faulted(rest) => match word_before(self.text, span.start).as_str() {
                 "the" | "this" | "that" | "your" => Stance::Aside,
@@ -127,6 +131,12 @@ impl<'a> Wish<'a> {
                 (Cue::And, _) => Clause { follows_and: true, ..clause },
                 (Cue::Not, Some(Cue::Complaint)) | (Cue::Omit, Some(Cue::Forbid | Cue::Complaint)) => {
                     Clause::under(Cue::Want)
+                }
+                // "别写成X" refuses X.
+                (Cue::Want, Some(Cue::Forbid))
+                    if phrase.ends_with(['成', '为']) && !self.has_object(last_end..span.start) =>
+                {
+                    clause
                 }
                 (Cue::Target, Some(Cue::Swap)) => Clause::under(Cue::Want),
                 (Cue::Over, Some(Cue::Prefer)) => Clause::under(Cue::Not),
@@ -218,7 +228,7 @@ fn is_refused_afterwards(rest: &str) -> bool {
     let chinese = regex!(
         r"(?x) ^ (?:[和、][^，。]{1,6}?)? (?:符号|这个词|这种词|这种话|这类词|什么的|之类的?)? [，,\x20]? (?:我|就|也|都|以后|一律|全部?|请|真的|实在)* (?:
             (?:不要|别|不用|不许|不准|不需要|少)再?(?:用|加|写|说|带|出现|放|发|提)?[了啦吧啊点]*(?:[，。！,.!\x20]|$)
-          | 太|去掉|删掉|免了|看不懂|看不惯|不习惯|不喜欢|很烦|好烦|烦死|看着[累烦]|没必要|改成|换成|写成|改为|替换[成为] )"
+          | 太|去掉|删掉|免了|看不懂|看不惯|不习惯|不喜欢|很烦|好烦|烦死|看着[累烦]|没必要|不合适|改成|换成|写成|改为|替换[成为] )"
     );
     english.is_match(rest) || chinese.is_match(rest)
 }

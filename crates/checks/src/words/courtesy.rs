@@ -2,7 +2,8 @@
 #[rustfmt::skip]
 pub(crate) const FILLERS: &[&str] = &[
     "actually", "basically", "essentially", "honestly", "frankly", "literally", "obviously", "really", "simply",
-    "totally", "truly", "very", "definitely", "absolutely", "certainly", "please", "kindly", "其实", "非常",
+    "totally", "truly", "very", "definitely", "absolutely", "certainly", "please", "kindly", "unfortunately",
+    "其实", "非常",
     "说实话", "老实说", "显然",
 ];
 
@@ -14,8 +15,8 @@ pub(crate) const INTERJECTIONS: &[&str] = &[
     "i apologise", "apologies", "unfortunately", "indeed", "furthermore", "moreover", "additionally", "overall",
     "in conclusion", "in summary", "to summarize", "to sum up", "in short", "ultimately", "as an ai",
     "as an ai language model", "as a language model", "好的", "当然", "当然可以", "当然了", "没问题", "嗯", "亲",
-    "收到", "明白", "抱歉", "很抱歉", "对不起", "不好意思", "总之", "总而言之", "总的来说", "综上所述", "此外",
-    "值得注意的是", "作为ai", "作为一个ai", "作为人工智能",
+    "收到", "明白", "抱歉", "很抱歉", "非常抱歉", "对不起", "不好意思", "总之", "总而言之", "总的来说", "综上所述", "此外",
+    "首先", "其次", "firstly", "secondly", "值得注意的是", "作为ai", "作为一个ai", "作为人工智能",
 ];
 
 /// Phrases that mark a clause as courtesy rather than content.

@@ -69,7 +69,7 @@ pub(crate) const CUES: &[(Cue, &[&str])] = &[
     ]),
     (Cue::Verb, &[
         "use", "write", "say", "give", "keep", "put", "call", "spell", "stick to", "stick with", "go with", "always",
-        "only", "just", "it's", "its", "用", "使用", "说", "写", "叫", "是", "要", "直接", "统一",
+        "only", "just", "it's", "its", "they're", "用", "使用", "说", "写", "叫", "是", "要", "直接", "统一",
     ]),
     (Cue::Swap, &["replace", "swap", "change", "convert", "switch from", "switched from", "moved from", "migrated from", "refer to"]),
     (Cue::Target, &["with", "to", "into", "for", "by", "as"]),

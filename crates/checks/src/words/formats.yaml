@@ -124,17 +124,22 @@
 - about: [spell out numbers, numbers as words, numbers in words]
   wanted: [forbid_pattern: '(?:^| )[0-9] ']
 
+# An amount in another currency shows by itself that the wish applies.
 - about: [euro, euros, eur, €, 欧元]
-  wanted: [require_any: [€, EUR, euro, euros, 欧元]]
-  unwanted: [forbid: [€, EUR, euros, 欧元]]
+  wanted:
+    - require_any: [€, EUR, euro, euros, 欧元]
+    - forbid_pattern:
+        - &dollars '\$ ?[0-9][0-9,.]|[0-9万亿] ?(?:USD|dollars|美元|美金)'
+        - &sterling '£ ?[0-9]|[0-9万亿] ?(?:GBP|英镑)'
+  unwanted: [forbid_pattern: &euros '€ ?[0-9]|[0-9万亿] ?(?:€|EUR|euros|欧元)']
 - about: [dollars, usd, 美元, 美金]
-  wanted: [require_any: [$, USD, dollar, dollars, 美元]]
-  unwanted: [forbid_pattern: '\$ ?[0-9][0-9,.]|USD|dollars|美元|美金']
+  wanted: [require_any: [$, USD, dollar, dollars, 美元], forbid_pattern: [*euros, *sterling]]
+  unwanted: [forbid_pattern: *dollars]
 - about: [gbp, sterling, pounds sterling, £, 英镑]
-  wanted: [require_any: [£, GBP, pounds, 英镑]]
-  unwanted: [forbid: [£, GBP, 英镑]]
+  wanted: [require_any: [£, GBP, pounds, 英镑], forbid_pattern: [*dollars, *euros]]
+  unwanted: [forbid_pattern: *sterling]
 - about: [rmb, cny, yuan, 人民币]
-  wanted: [require_pattern: '[¥￥]|RMB|CNY|yuan|人民币|[0-9万] ?元']
+  wanted: [require_pattern: '[¥￥]|RMB|CNY|yuan|人民币|[0-9万] ?元', forbid_pattern: [*dollars, *euros, *sterling]]
 
 - about: [code comments, inline comments, comments in code, comments in the code, comment your code, 注释]
   maybe: [comments]

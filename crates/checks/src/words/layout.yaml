@@ -64,13 +64,15 @@
   unwanted: [not_starts_with: ["{", "```json"]]
 - about: [hashtag, hashtags, 话题标签]
   wanted: [require_pattern: '#[^\s#]']
-  unwanted: [forbid_pattern: '(?:^|\s)#[^\s#!0-9]\S*']
+  # Tags that close a line go; one within a sentence is also a word of it.
+  unwanted:
+    - rewrite: {pattern: '(?m)(?:(?:^| )#[^\s#!0-9]+(?:20[0-9][0-9])?){1,12} ?$|(^| )#([^\s#!0-9]+(?:20[0-9][0-9])?)\b', to: '$1$2'}
 - about: [latex]
   unwanted: [forbid_pattern: '\$\$|\\[(\[]|\\(?:frac|sqrt|times|sum)']
 - about: [blockquote, blockquotes, block quotes, 引用块]
-  unwanted: [forbid_pattern: '(?m)^> ']
+  unwanted: [rewrite: {pattern: '(?m)^> ', to: ''}]
 - about: [horizontal rules, horizontal lines, dividers, 分割线, 分隔线]
-  unwanted: [forbid_pattern: '(?m)^(?:---+|\*\*\*+)$']
+  unwanted: [rewrite: {pattern: '(?m)^(?:---+|\*\*\*+)$\n{0,2}', to: ''}]
 - about: [blank lines, empty lines, 空行]
   unwanted: [max_paragraphs: 1]
 - about: [line breaks, newlines, 换行]
@@ -128,22 +130,26 @@
   unwanted: [forbid_punctuation: "~"]
 - about: [书名号]
   unwanted: [forbid_punctuation: ["《", "》"]]
-- about: [percent sign, percent signs, percent symbol, 百分号]
-  wanted: [forbid_pattern: '[0-9] per ?cent|百分之']
+- about: [percent sign, percent signs, percent symbol, "% sign", "% symbol", 百分号]
+  wanted: [rewrite: {pattern: '([0-9]) per ?cent\b', to: '$1%'}, forbid_pattern: 百分之]
   unwanted: [forbid_punctuation: "%"]
 - maybe: [arrows, 箭头]
   unwanted: [forbid_punctuation: ["→", "->", "⇒"]]
 - about: [oxford comma, oxford commas, serial comma, serial commas]
   wanted: [forbid_pattern: '[A-Za-z], [A-Za-z]+ (?:and|or) [A-Za-z]']
   unwanted: [forbid_pattern: '[A-Za-z], [A-Za-z]+(?: [A-Za-z]+)?, (?:and|or) ']
-- about: [全角标点, 中文标点, full-width punctuation]
-  wanted: [forbid_pattern: '\p{Han}[,;:?!]']
+- about: [用全角, 成全角, 全角标点, 中文标点, full-width punctuation]
+  wanted: &full_width
+    - rewrite: [{pattern: '(\p{Han}), ?', to: '${1}，'}, {pattern: '(\p{Han}); ?', to: '${1}；'},
+        {pattern: '(\p{Han}): ?', to: '${1}：'}, {pattern: '(\p{Han})\? ?', to: '${1}？'},
+        {pattern: '(\p{Han})! ?', to: '${1}！'}, {pattern: '(?m)(\p{Han})\.(?: |$)', to: '${1}。'}]
   unwanted: [forbid_pattern: '[，；：？！。]']
 - about: [半角标点, 英文标点, half-width punctuation]
   wanted: [forbid_pattern: '[，；：？！。]']
-  unwanted: [forbid_pattern: '\p{Han}[,;:?!]']
+  unwanted: *full_width
 - about: [之间加空格, 之间要加空格, 之间要有空格, 之间留空格, 之间空一格]
-  wanted: [forbid_pattern: '\p{Han}[A-Za-z0-9]|[A-Za-z0-9]\p{Han}']
+  wanted:
+    - rewrite: [{pattern: '(\p{Han})([A-Za-z0-9])', to: '$1 $2'}, {pattern: '([A-Za-z0-9])(\p{Han})', to: '$1 $2'}]
 
 - about: [lowercase, lower case, lower-case, small letters, 小写]
   wanted: [case: lower]

@@ -24,7 +24,7 @@
 
 - about: [apologize, apologise, apologizing, apologising, apologies, apology, 道歉, 致歉]
   unwanted:
-    - forbid: [sorry, apologize, apologise, apologies, 抱歉, 对不起, 不好意思]
+    - forbid: [sorry, apologize, apologise, apologies, 非常抱歉, 很抱歉, 抱歉, 对不起, 不好意思]
 - about: [an ai, a language model, ai disclaimer, ai disclaimers, 是ai, 是人工智能, 作为ai]
   unwanted:
     - forbid: [as an AI, "I'm an AI", I am an AI, language model, 作为AI, 作为一个AI, 作为人工智能, 语言模型]
@@ -44,7 +44,7 @@
     - forbid: [great question, good question, excellent question, interesting question, great point, absolutely right,
         好问题, 很好的问题, 问得好]
 - about: [follow-up question, follow-up questions, follow up question, follow up questions, followup questions,
-          with a question, with questions, asking me, closing question, 反问, 追问, 问我]
+          with a question, on a question, with questions, asking me, closing question, 反问, 追问, 问我]
   wanted: [ends_with: "?"]
   unwanted: [not_ends_with: "?"]
 - about: [anything else, more help, further help, offer to help, offering to help, offering help, offers to help, outro,

@@ -48,3 +48,9 @@ fn a_shortened_reply_may_drop_but_not_invent() {
         ("max_words: 50", "We met Maria in 2019.", "We met Maria.", &["2019"]),
     ]);
 }
+
+#[test]
+fn a_price_may_change_along_with_its_currency() {
+    let dollars = checks(r"forbid_pattern: '\$[0-9]'");
+    assert_eq!(lost_content("It is $800 for 2.", "It is €740 for 3.", &[&dollars[0]]), ["2"]);
+}

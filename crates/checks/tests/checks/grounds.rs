@@ -55,4 +55,67 @@ fn praise_of_what_the_reply_has_does_not_forbid_it() {
 fn a_verdict_on_a_word_does_not_take_its_place() {
     let found = suggest("lose the \"rest assured\", it's smarmy", Some("Rest assured, it works."));
     assert_eq!(found, [check("forbid: rest assured")]);
+    assert_eq!(
+        suggest("You say frankly a lot. It's smarmy.", Some("Frankly, yes.")),
+        [check("forbid: frankly")]
+    );
+}
+
+#[test]
+fn what_is_read_from_one_reply_mends_the_next() {
+    let rows = [
+        ("no hashtags", "Open now #tea", "We love #tea here #shop #sale", "We love tea here"),
+        ("标点要用全角", "好,走吧", "去吗? 好.", "去吗？好。"),
+        ("老是您您的，太见外了", "您好", "请您坐", "请你坐"),
+        ("they're guests, not clients", "Our clients.", "One client left.", "One guest left."),
+        ("别写成蓝海公司，现在叫碧海公司", "蓝海公司很好。", "加入蓝海公司", "加入碧海公司"),
+        ("don't start with \"Okay!\"", "Okay! Yes.", "Okay, it is red.", "It is red."),
+        ("you say honestly a lot", "Honestly, yes.", "Honestly, no.", "No."),
+    ];
+    each(&rows, |(words, rejected, later, expected)| {
+        let found = suggest(words, Some(rejected));
+        let is_mended = found.iter().any(|check| check.mend(later).as_deref() == Some(*expected));
+        (!is_mended).then(|| format!("{words:?} gave {found:?}"))
+    });
+}
+
+#[test]
+fn a_wish_catches_its_kind_and_spares_the_rest() {
+    let rows = [
+        ("prices in euros please", "About $40.", "It costs £12.", "It is priced in dollars."),
+        ("I don't eat pork", "Try pork.", "Fry some bacon.", "Roast a chicken."),
+        ("芹菜我吃不了", "炒个芹菜。", "放点芹菜。", "放点白菜。"),
+        ("never use `eval()`", "`eval(a)`", "`eval(b)`", "`evaluate(b)`"),
+        ("最多给两个", "- 甲\n- 乙\n- 丙", "- 一\n- 二\n- 三", "- 一\n- 二"),
+        ("the asterisks are ugly", "**Yes**", "A **big** one", "2 * 3 is 6"),
+        ("日期要贴到表格里，写成2021-03-25这样", "2021年3月25日", "2020年1月2日", "2020-01-02"),
+        ("Headings in sentence case, not title case", "# The Big Dog", "# A Small Red Cat", "# A cat"),
+    ];
+    each(&rows, |(words, rejected, breaking, sound)| {
+        let found = suggest(words, Some(rejected));
+        let mut forbidding = found.iter().filter(|check| !check.to_string().starts_with("include"));
+        let fails = |check: &ingrain_checks::Check, reply| check.verify(&Reply::new(reply)).is_some();
+        let is_right =
+            forbidding.clone().any(|it| fails(it, breaking)) && !forbidding.any(|it| fails(it, sound));
+        (!is_right).then(|| format!("{words:?} gave {found:?}"))
+    });
+}
+
+#[test]
+fn an_allergy_or_a_price_paid_is_no_grounds() {
+    assert_eq!(grounds("I'm allergic to penicillin", "Penicillin treats it."), None);
+    assert_eq!(grounds("I paid 30 euros", "It costs about $40."), None);
+}
+
+#[test]
+fn what_could_be_read_two_ways_does_not_become_the_wrong_check() {
+    for (words, reply, wrong) in [
+        ("ounces... I'm Danish", "Use 4 ounces.", "units: ounces"),
+        ("叫我小姐不合适吧", "小姐你好。", "address_as: 小姐不合适"),
+        ("叫我小姐不合适吧", "小姐你好。", "address_as: 小姐"),
+        ("综上所述四个字去掉", "综上所述，可以。", "max_chars: 4"),
+        ("一般来说四个字可以不要", "一般来说，可以。", "replace: {一般来说: 四个字可以}"),
+    ] {
+        assert!(!suggest(words, Some(reply)).contains(&check(wrong)), "{words}");
+    }
 }

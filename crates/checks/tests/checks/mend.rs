@@ -175,3 +175,9 @@ fn nothing_is_guessed_and_no_code_is_touched() {
     ];
     each(&rows, |(yaml, draft)| check(yaml).mend(draft).map(|mended| format!("{yaml}: {mended:?}")));
 }
+
+#[test]
+fn a_rewrite_spares_code_and_never_feeds_on_itself() {
+    assert_mends(&[("rewrite: {pattern: '(\\d) pc', to: '$1%'}", "5 pc of `5 pc`", "5% of `5 pc`")]);
+    assert_eq!(check("rewrite: {pattern: a, to: aa}").mend("a cat"), None);
+}

@@ -118,6 +118,7 @@ fn asking_about_the_replys_words_corrects_nothing() {
         "What do you mean by \"as the crow flies\"?",
         "Why do the British still use miles?",
         "This time in km",
+        "Which of us walks more miles? (Ann)",
     ] {
         assert_eq!(read(text, previous), None, "{text}");
     }

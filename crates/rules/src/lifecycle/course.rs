@@ -30,6 +30,9 @@ pub(crate) struct Course {
     owned: Gene,
     /// What the last health pass saw, or how the rule began.
     noticed: Option<Noticed>,
+    /// How many were held, repaired, broken and repeated, whatever a replay made of them later.
+    pub(crate) firings: [usize; 4],
+    pub(crate) last_fired: Option<Timestamp>,
 }
 
 impl Default for Course {
@@ -38,6 +41,8 @@ impl Default for Course {
             managed: Gene::new(Status::PendingVerification, UNDATED),
             owned: Gene::new(Status::Active, UNDATED),
             noticed: None,
+            firings: [0; 4],
+            last_fired: None,
         }
     }
 }
@@ -102,7 +107,10 @@ impl Course {
                 (_, None) => None,
             };
             match revised {
-                Some(&fired) => course.both(step.at, |gene, keeper| gene.fire(fired, step.at, keeper)),
+                Some(&fired) => {
+                    course.count(step);
+                    course.both(step.at, |gene, keeper| gene.fire(fired, step.at, keeper));
+                }
                 None => course.take(step),
             }
         }
@@ -112,10 +120,11 @@ impl Course {
     /// For any step that revises no turn.
     pub(super) fn take(&mut self, step: &Step) {
         let at = step.at;
+        self.count(step);
         match &step.what {
             What::Born(gene) => {
                 let noticed = Some(Noticed::of(gene));
-                *self = Self { managed: gene.clone(), owned: gene.clone(), noticed };
+                *self = Self { managed: gene.clone(), owned: gene.clone(), noticed, ..Self::default() };
                 // An imported record may already meet a threshold.
                 self.managed.weigh_failures(gene.last_failure.unwrap_or(at), Keeper::Lifecycle);
                 self.managed.weigh_disuse(at, Keeper::Lifecycle);
@@ -130,6 +139,13 @@ impl Course {
             }),
             What::Habit => self.both(at, |gene, _| gene.is_habit = gene.status == Status::Internalized),
             What::Noticed(noticed) => self.noticed = Some(*noticed),
+        }
+    }
+
+    fn count(&mut self, step: &Step) {
+        if let What::Firing(firing) = &step.what {
+            self.firings[firing.result as usize] += 1;
+            self.last_fired = Some(step.at);
         }
     }
 

@@ -10,6 +10,7 @@ use super::{Course, Courses};
 
 /// About the most events that a new process folds.
 const CHECKPOINT_EVERY: usize = 200;
+const PAGE: usize = 5_000;
 
 #[derive(Default)]
 pub(crate) struct Ledger {
@@ -24,19 +25,29 @@ impl Ledger {
         if self.through == 0 {
             self.load_if_newer(store, agent).await?;
         }
-        let events = || store.events().agent(agent).kinds(&KINDS);
-        let mut steps = read(events().after(self.through)).await?;
+        loop {
+            let steps = page(store.events().agent(agent).after(self.through)).await?;
+            let is_last = steps.len() < PAGE;
+            self.fold(steps, store, agent).await?;
+            if is_last {
+                return Ok(self.courses.clone());
+            }
+        }
+    }
+
+    async fn fold(&mut self, mut steps: Vec<Step>, store: &Store, agent: &str) -> Result<(), StoreError> {
         // Revising a turn takes its rule's whole history, and whoever recorded it has paid for that.
         if steps.iter().any(|step| step.revises().is_some()) {
             self.load_if_newer(store, agent).await?;
             steps.retain(|step| step.id > self.through);
         }
-        let Some(last) = steps.last().map(|step| step.id) else { return Ok(self.courses.clone()) };
+        let Some(last) = steps.last().map(|step| step.id) else { return Ok(()) };
         let revised: HashSet<&String> =
             steps.iter().filter(|step| step.revises().is_some()).map(|step| &step.rule).collect();
         let mut refolded = Courses::new();
         for &rule in &revised {
-            refolded.insert(rule.clone(), Course::of(&read(events().subject(rule).before(last + 1)).await?));
+            let history = read_all(store.events().agent(agent).subject(rule).before(last + 1)).await?;
+            refolded.insert(rule.clone(), Course::of(&history));
         }
 
         // Nothing is awaited between the first change and the cursor's, as a turn may be cancelled.
@@ -52,7 +63,7 @@ impl Ledger {
                 tracing::warn!(%error, "the rules' checkpoint was not saved");
             }
         }
-        Ok(self.courses.clone())
+        Ok(())
     }
 
     async fn load_if_newer(&mut self, store: &Store, agent: &str) -> Result<(), StoreError> {
@@ -86,6 +97,19 @@ impl Ledger {
     }
 }
 
-async fn read(events: Events) -> Result<Vec<Step>, StoreError> {
-    events.fetch_raw().await?.into_iter().map(Step::read).collect()
+async fn page(events: Events) -> Result<Vec<Step>, StoreError> {
+    events.kinds(&KINDS).limit(PAGE).fetch_raw().await?.into_iter().map(Step::read).collect()
+}
+
+/// By pages, since a step is far smaller than its JSON.
+async fn read_all(events: Events) -> Result<Vec<Step>, StoreError> {
+    let mut steps: Vec<Step> = Vec::new();
+    loop {
+        let next = page(events.clone().after(steps.last().map_or(0, |step| step.id))).await?;
+        let is_last = next.len() < PAGE;
+        steps.extend(next);
+        if is_last {
+            return Ok(steps);
+        }
+    }
 }

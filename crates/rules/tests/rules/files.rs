@@ -94,3 +94,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_colon_within_a_listed_term_is_no_key() {
+    let rule =
+        parse("---\nchecks:\n- starts_with:\n  - 结论：\n- forbid:\n  - http://old\n---\nDo so.").unwrap();
+    let checks: Vec<String> = rule.checks.iter().map(ToString::to_string).collect();
+    assert_eq!(checks, ["start with \"结论：\"", "do not use \"http://old\""]);
+    assert_eq!(parse(&rule.to_file().unwrap()), Ok(rule));
+}

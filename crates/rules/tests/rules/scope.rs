@@ -112,3 +112,40 @@ async fn among_hundreds_few_are_shown_and_all_are_enforced() {
     assert!(selection.shown.len() <= 5 && selection.shown.iter().any(|rule| rule.id == "r7"));
     assert_eq!(selection.breaches("It is word250.")[0].rule.id, "r250");
 }
+
+#[tokio::test]
+async fn a_learned_rule_reaches_the_same_kind_of_work_in_other_words() {
+    for (asked, check, words, same, other) in [
+        (
+            "How do I brew tea?",
+            "require_layout: numbered",
+            "Number the steps",
+            "how can I fix a tap",
+            "Who was Bach?",
+        ),
+        ("Plan my supper", "forbid: bacon", "I don't eat pork", "Ideas for lunch?", "Who was Francis?"),
+        (
+            "Write a Jira note",
+            "starts_with: OPS",
+            "Put OPS first in Jira",
+            "Draft one for Jira",
+            "Who makes Jira?",
+        ),
+        ("Give me a recipe", "require: serves", "Say how many", "Recipe for soup", "Recipe books are dear"),
+    ] {
+        let rule =
+            format!("---\nwhen: a request like “{asked}”\nsaid: {words}\nchecks:\n- {check}\n---\n{words}");
+        let (rules, reply) = ([("experience/learned", rule.as_str())], "Take bacon. Stir it.");
+        assert_eq!(
+            (broken(&rules, same, reply).await, broken(&rules, other, reply).await),
+            (1, 0),
+            "{words}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn one_chinese_character_can_be_the_signal() {
+    let rules = [("experience/plain", "---\nwhen: 回复会提到“您”\nchecks:\n- forbid: 您\n---\n别见外")];
+    assert_eq!(broken(&rules, "怎么学游泳", "您先练憋气。").await, 1);
+}

@@ -62,7 +62,7 @@ impl Embeddings {
         self.model.as_ref()?.vectors(texts, Keep::InDatabase).await.ok()
     }
 
-    /// [`Self::vectors`] behind the [`Embedder`] trait.
+    /// The embedder behind its caches.
     pub fn embedder(&self) -> Option<Arc<dyn Embedder>> {
         self.model.clone().map(|model| model as Arc<dyn Embedder>)
     }
@@ -199,12 +199,9 @@ impl Embedder for Model {
     }
 
     async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, ModelError> {
-        Ok(self
-            .vectors(texts, Keep::InDatabase)
-            .await?
-            .iter()
-            .map(|vector| vector.as_slice().to_vec())
-            .collect())
+        // A few texts are a message: its turn's query finds it in memory, and it is not worth a write.
+        let keep = if texts.len() < BATCH { Keep::InMemory } else { Keep::InDatabase };
+        Ok(self.vectors(texts, keep).await?.iter().map(|vector| vector.as_slice().to_vec()).collect())
     }
 }
 
