@@ -57,8 +57,10 @@ impl Evolution {
         let last = self.latest::<RoundBegun>().await?;
         let since = || self.events().after(last.as_ref().map_or(0, |round| round.id)).newest_first().limit(1);
         let news = [TurnRecord::KIND, Feedback::KIND, FilesChanged::KIND, ApprovalDecided::KIND];
+        // Before its first turn, an agent has nothing to learn from.
+        let news = if last.is_some() { &news[..] } else { &[TurnRecord::KIND] };
         let rested = last.as_ref().map_or(SignedDuration::MAX, |round| now.duration_since(round.at));
-        if let Some(newest) = since().kinds(&news).fetch_raw().await?.pop() {
+        if let Some(newest) = since().kinds(news).fetch_raw().await?.pop() {
             return Ok(rested >= LONGEST_WAIT || (rested >= LULL && now.duration_since(newest.at) >= LULL));
         }
         if last.is_none() || rested < LONGEST_WAIT {

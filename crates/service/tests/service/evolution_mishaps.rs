@@ -398,3 +398,13 @@ async fn code_proposes_the_shape_of_the_expected_answers_for_a_small_model() {
     _ = world.service.learn("main").await;
     assert_eq!(world.rule_texts().await, ["Answer with only one of: open / shut."]);
 }
+
+#[tokio::test]
+async fn an_agent_that_has_had_no_turn_gets_no_round() {
+    let world = World::new("").await;
+    let evolution = world.service.evolution("main").await.unwrap();
+    world.service.agent("main").await.unwrap().persona().await.unwrap();
+    assert!(!evolution.is_due().await.unwrap());
+    world.exchange("one", "Hello", "Hi.").await;
+    assert!(evolution.is_due().await.unwrap());
+}
