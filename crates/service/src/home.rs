@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 use std::fs::{self, DirBuilder, Permissions};
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use ingrain_identity::AgentName;
+use ingrain_model::complain;
+pub(crate) use ingrain_store::IfPresent;
+use ingrain_store::write_whole;
 use ingrain_text::{Problem, decode};
 
 use crate::{ErrorKind, ServiceError};
@@ -70,7 +73,9 @@ impl Home {
         let text = read_text(&file)?.unwrap_or_default();
         dotenvy::from_read_iter(text.as_bytes()).collect::<Result<_, _>>().map_err(|error| {
             // The parser's own message would print the key.
-            let problem = Problem::new("write each line as NAME='value'").in_file(file.display());
+            let problem =
+                Problem::new(complain!("write each line as NAME='value'", "每一行都应写成 NAME='value'"))
+                    .in_file(file.display());
             let dotenvy::Error::LineParse(bad, _) = error else { return problem.into() };
             let line =
                 text.lines().position(|line| line.contains(bad.lines().next().unwrap_or_default().trim()));
@@ -99,51 +104,28 @@ pub(crate) fn read_text(file: &Path) -> Result<Option<String>, ServiceError> {
     }
 }
 
-pub(crate) enum IfPresent {
-    Replace,
-    Keep,
-}
-
 /// Writes a file that only its owner can read, whole or not at all.
 pub(crate) fn write_private(file: &Path, text: &str, if_present: IfPresent) -> Result<(), ServiceError> {
-    let file = &fs::canonicalize(file).unwrap_or_else(|_| file.to_owned());
-    let write = || {
-        let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().sync_all()?;
-        let written = match if_present {
-            IfPresent::Replace => draft.persist(file),
-            IfPresent::Keep => draft.persist_noclobber(file),
-        };
-        match written {
-            Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
-            _ => Ok(()),
-        }
-    };
-    write().map_err(failed_at(file))
+    write_whole(file, text, if_present).map_err(failed_at(file))
 }
 
 /// Whole or not at all. A file that exists keeps its mode, and a link to it stays a link.
 pub fn replace_file(file: &Path, text: &str) -> io::Result<()> {
-    let file = &fs::canonicalize(file).unwrap_or_else(|_| file.to_owned());
-    let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
-    draft.write_all(text.as_bytes())?;
-    if let Ok(present) = fs::metadata(file) {
-        draft.as_file().set_permissions(present.permissions())?;
-    }
-    draft.as_file().sync_all()?;
-    draft.persist(file).map(drop).map_err(|failure| failure.error)
+    write_whole(file, text, IfPresent::ReplaceText)
 }
 
 pub(crate) fn failed_at(path: &Path) -> impl Fn(io::Error) -> ServiceError {
     move |error| {
         let (kind, cure) = match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
-                (ErrorKind::DiskFull, "free some space")
+                (ErrorKind::DiskFull, complain!("free some space", "请腾出一些空间"))
             }
             _ => (
                 ErrorKind::Setup,
-                "check its permissions, or set INGRAIN_HOME to a folder that you can write",
+                complain!(
+                    "check its permissions, or set INGRAIN_HOME to a folder that you can write",
+                    "请检查它的权限，或把 INGRAIN_HOME 设为可写的文件夹"
+                ),
             ),
         };
         ServiceError::new(kind, format!("{}: {error}; {cure}", path.display()))
