@@ -38,7 +38,6 @@ impl Reading<'_> {
             Check::StartsWith(terms) | Check::EndsWith(terms) if terms.len() == 1 => Grounds::Words,
             Check::AddressAs(_) | Check::ExactCase(_) | Check::Replace(_) => Grounds::Words,
             Check::Language(language) if is_foreign(*language) => Grounds::Form,
-            Check::MaxItems(_) if !self.wish.is_negative() => Grounds::Lack,
             // A currency comes up for many reasons.
             Check::ForbidPattern(_) if self.names_a_currency_in_passing() => Grounds::Lack,
             _ if check.trigger() == Trigger::Presence || check.is_upper_limit() => Grounds::Form,

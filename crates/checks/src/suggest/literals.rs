@@ -121,8 +121,17 @@ impl Reading<'_> {
                 Place::Ending,
                 regex!(r"(?i)\b(?:put|add|include|write|say) (?:an? )?(.+?) at the (?:very )?(?:end|bottom)"),
             ),
-            (Place::Opening, regex!(r"[以用]([^，。以用]+?)(?:来|作为|做)?[开打]头")),
-            (Place::Ending, regex!(r"[以用]([^，。以用]+?)(?:来|作为|做)?(?:结尾|结束|收尾)")),
+            // The 以 of 以后 and 可以 introduces nothing.
+            (
+                Place::Opening,
+                regex!(r"(?:^|[^可所])[以用]([^后前及户，。以用][^，。以用]*?)(?:来|作为|做)?[开打]头"),
+            ),
+            (
+                Place::Ending,
+                regex!(
+                    r"(?:^|[^可所])[以用]([^后前及户，。以用][^，。以用]*?)(?:来|作为|做)?(?:结尾|结束|收尾)"
+                ),
+            ),
             (
                 Place::Opening,
                 regex!(

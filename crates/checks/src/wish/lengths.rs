@@ -51,8 +51,10 @@ fn read(text: &str, found: &Captures) -> Option<Mention> {
     // A length for each sentence, or for a closing summary, is not the reply's.
     let is_of_a_part = regex!(r"(?:(?:each|every|per) (?:sentence|line|bullet|item|point)|每[句行条点段]|\b(?:end|start|begin|finish|add|include)\b.*\b(?:with|an?) |第|[加附]上?)[^.。,，]{0,12}$").is_match(&lead)
         || regex!(r"^ (?:each|per (?:sentence|line|bullet|item)|of code)").is_match(&rest);
+    let is_bare_count = regex!(r"(?:[给列要]我?|推荐|超过) ?$").is_match(&lead)
+        && !regex!(r"^[\p{Han}--[就以吧啊]]|^ ?[a-z]").is_match(&rest);
     let is_idiom = ["点", "条", "个"].contains(&unit.as_str()) && !is_most && !is_beyond
-        || unit == "个" && regex!(r"^[\p{Han}--[就以吧啊]]|^ ?[a-z]").is_match(&rest);
+        || unit == "个" && !is_bare_count;
     // "这四个字" points at a word.
     let is_a_word =
         unit == "字" && count < 10 && !is_most && !is_beyond && !lead.ends_with(['用', '只', '就']);

@@ -108,6 +108,8 @@ fn literals_go_where_they_were_asked_for() {
         ("Finish with the line: Stay curious.", "", "ends_with: Stay curious"),
         ("always put TL;DR at the top", "", "starts_with: 'TL;DR'"),
         ("每次回答前先说“报告”", "", "starts_with: 报告"),
+        ("以后邮件结尾加上祝好", "", "ends_with: 祝好"),
+        ("所以以收到开头", "", "starts_with: 收到"),
         ("结尾加上祝好", "", "ends_with: 祝好"),
         ("开头不要说好的", "好的，是4", "not_starts_with: 好的"),
     ]);

@@ -88,3 +88,17 @@ fn a_failing_or_senseless_embedder_leaves_the_verdict_to_words() {
         );
     }
 }
+
+#[test]
+fn a_question_with_a_word_after_it_raises_no_suspicion() {
+    let embedder = ByLabel::new("rule", Ok([1.0, 0.0, 0.0]));
+    for text in [
+        "Which of them is cheapest? (Oslo)",
+        "And how long would that take? (a1)",
+        "What could I add to it? 2",
+    ] {
+        let utterance = Utterance { text, previous: Some(EXCHANGE) };
+        assert_eq!(block_on(Detector::new().read_or_suspect(utterance, Some(&embedder))), None, "{text}");
+    }
+    assert_eq!(*embedder.batches.lock().unwrap(), [0; 0]);
+}

@@ -321,3 +321,11 @@ async fn a_contrast_after_a_reply_with_neither_term_bans_one_and_demands_nothing
     world.say("a", "we use gradle here, never maven").await;
     assert_eq!(world.service.rules("main").await.unwrap().0[0].checks, [r#"do not use "maven""#]);
 }
+
+#[tokio::test]
+async fn a_learned_opening_that_ends_in_a_colon_holds_in_the_next_conversation() {
+    let world = with_a_small_model().await;
+    world.exchange("a", "写个放假通知", "周五放假。").await;
+    world.say("a", "以后通知开头都写“各位同事：”").await;
+    assert_eq!(world.exchange("b", "写个加班通知", "周六加班。").await.reply, "各位同事：周六加班。");
+}
