@@ -79,7 +79,7 @@ pub fn search_files(reach: &Reach, arguments: &Value) -> Result<Output, ToolErro
             searched_bytes += contents.bytes.len();
             let (name, text) = (reach.shown(&place.path()), contents.text().unwrap_or_default());
             let matching = (1..)
-                .zip(text.lines())
+                .zip(disk::shown_lines(&text))
                 .filter(|(_, line)| pattern.is_match(line))
                 .take(MAX_MATCHES - found.len());
             // Redacted before it is shortened, since half a credential is no longer recognised.

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions};
+use ingrain_text::REDACTED;
 use rustix::fs::{Mode, OFlags, openat};
 
 use crate::ToolError;
@@ -71,6 +72,20 @@ impl Contents {
     pub fn text(&self) -> Option<String> {
         Some(encoding_rs::UTF_8.decode(&self.bytes).0).filter(|text| !text.contains('\0')).map(Into::into)
     }
+}
+
+/// The lines of `text` without the body of any private key, which in an excerpt is no longer recognised.
+pub fn shown_lines(text: &str) -> impl Iterator<Item = &str> {
+    let is_base64 =
+        |line: &str| !line.is_empty() && line.chars().all(|c| c.is_ascii_alphanumeric() || "+/=".contains(c));
+    let mut in_key = false;
+    text.lines().map(move |line| {
+        if in_key && is_base64(line.trim()) {
+            return REDACTED;
+        }
+        in_key = line.contains("PRIVATE KEY-----") && line.contains("-----BEGIN");
+        line
+    })
 }
 
 /// After a crash the file is whole: either the old one or the new.

@@ -21,12 +21,15 @@ pub fn read_file(reach: &Reach, arguments: &Value) -> Result<Output, ToolError> 
         (positive("offset").unwrap_or(1), positive("limit").unwrap_or(DEFAULT_LINES));
 
     let total = whole.lines().count();
-    let mut shown = whole.lines().skip(first - 1).take(limit).collect::<Vec<_>>().join("\n");
+    let mut shown = disk::shown_lines(&whole).skip(first - 1).take(limit).collect::<Vec<_>>().join("\n");
     let last = (first - 1).saturating_add(limit);
     if first > total {
         shown = format!("[The file has {total} lines.]");
     } else if last < total {
         shown += &format!("\n[Lines {first}-{last} of {total}. Go on with offset {}.]", last + 1);
+    }
+    if shown.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(&contents.bytes).is_err() {
+        shown += "\n[This file is not all UTF-8, so some of it is garbled; read it with the shell's iconv.]";
     }
     if contents.is_partial {
         shown += "\n[Only the file's first 16 MiB were read; use the shell for the rest.]";

@@ -3,7 +3,7 @@ use std::sync::{Mutex, PoisonError};
 use ingrain_text::REDACTED;
 use serde_json::Value;
 
-use super::disk::{self, write_atomically};
+use super::disk::{self, Contents, write_atomically};
 use crate::arguments::text;
 use crate::reach::Reach;
 use crate::{Output, ToolError};
@@ -14,16 +14,29 @@ static EDITING: Mutex<()> = Mutex::new(());
 pub fn write_file(reach: &Reach, arguments: &Value) -> Result<Output, ToolError> {
     let (path, content) = (text(arguments, "path"), text(arguments, "content"));
     let place = reach.writable(path)?;
-    // The model saw the mark where the file has a credential, and would write it over the real one.
-    let lacks_mark =
-        || disk::read(&place).ok().and_then(|old| old.text()).is_some_and(|old| !old.contains(REDACTED));
-    if content.contains(REDACTED) && lacks_mark() {
-        return Err(ToolError::Failed(format!(
-            "{REDACTED} stands for a hidden value that this would destroy; use edit_file."
-        )));
+    if (content.contains(REDACTED) || content.contains(char::REPLACEMENT_CHARACTER))
+        && let Ok(old) = disk::read(&place)
+    {
+        refuse_stand_ins(content, &old)?;
     }
     write_atomically(&place, content)?;
     Ok(Output::receipt(format!("Wrote {} bytes to {path}.", content.len())))
+}
+
+/// The model saw a mark in place of a credential or a garbled character, and would write it over the real one.
+fn refuse_stand_ins(content: &str, old: &Contents) -> Result<(), ToolError> {
+    let marks = |text: &str| text.matches(REDACTED).count();
+    if old.text().is_some_and(|old| marks(content) > marks(&old)) {
+        Err(ToolError::Failed(format!(
+            "{REDACTED} stands for a hidden value that this would destroy; use edit_file."
+        )))
+    } else if content.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(&old.bytes).is_err() {
+        Err(ToolError::failed(
+            "The file is not UTF-8, and this would destroy what was garbled; use the shell's iconv.",
+        ))
+    } else {
+        Ok(())
+    }
 }
 
 pub fn edit_file(reach: &Reach, arguments: &Value) -> Result<Output, ToolError> {

@@ -112,7 +112,10 @@ impl Reader<'_> {
         let mut operator = String::from(first);
         operator.extend(std::iter::from_fn(|| self.chars.next_if(|&c| "<>&|".contains(c))));
         pending.role = match operator.as_str() {
-            "<<" => Role::Delimiter,
+            "<<" => {
+                self.chars.next_if_eq(&'-');
+                Role::Delimiter
+            }
             "<" | "<<<" | "<&" | ">&" => Role::Source,
             _ => Role::Target,
         };
@@ -121,7 +124,7 @@ impl Reader<'_> {
     fn skip_document(&mut self, delimiter: &str) {
         while self.chars.peek().is_some() {
             let line: String = self.chars.by_ref().take_while(|&c| c != '\n').collect();
-            if line.trim() == delimiter.trim_start_matches('-') {
+            if line.trim() == delimiter {
                 break;
             }
         }

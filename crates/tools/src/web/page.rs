@@ -1,7 +1,11 @@
 //! A response's body as text that a model can read.
 
+use std::sync::LazyLock;
+
 use dom_smoothie::{Config, Readability, TextMode};
 use encoding_rs::{Encoding, UTF_8};
+use ingrain_text::pattern;
+use regex::{Captures, Regex};
 use url::Url;
 
 use crate::ToolError;
@@ -52,13 +56,16 @@ fn markdown(html: &str, url: &Url) -> Result<String, ToolError> {
     if !level.is_empty() {
         return Err(too_deep());
     }
-    let Ok(article) = page.parse() else { return Ok(page.doc.md(None).to_string()) };
+    let Ok(article) = page.parse() else { return Ok(with_plain_underscores(&page.doc.md(None))) };
     let title = if article.title.is_empty() { String::new() } else { format!("# {}\n\n", article.title) };
-    // The converter escapes every full stop and bracket, which costs tokens and spoils URLs.
-    let body = [".", "(", ")", "!", "-", "+", "_"]
-        .iter()
-        .fold(article.text_content.to_string(), |body, mark| body.replace(&format!("\\{mark}"), mark));
-    Ok(title + body.trim())
+    Ok(title + &with_plain_underscores(article.text_content.trim()))
+}
+
+/// The converter escapes them in prose, which spoils names and URLs. In code, a backslash is the page's own.
+fn with_plain_underscores(markdown: &str) -> String {
+    static CODE_OR_ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)```.*?```|`[^`\n]*`|\\."));
+    let plain = |found: &Captures| if &found[0] == r"\_" { "_" } else { &found[0] }.to_owned();
+    CODE_OR_ESCAPE.replace_all(markdown, plain).into_owned()
 }
 
 /// A guess from the tags alone, made before the parser can spend minutes on them.

@@ -85,3 +85,13 @@ async fn the_size_cap_counts_decompressed_bytes() {
     let response = ([("content-encoding", "gzip")], packed.finish().unwrap());
     refused(fetch_from(Router::new().route("/", get(response))).await, "5 MiB");
 }
+
+#[tokio::test]
+async fn code_on_a_page_keeps_its_backslashes() {
+    let prose = "Green tea is steeped for two minutes, in water just off the boil. ".repeat(12);
+    let html = format!(
+        r"<article><p>{prose} Set tea_time to <code>a\_b</code>.</p><pre>grep '\(v1\.2\)\_'</pre></article>"
+    );
+    let text = done(fetch_body("text/html", html).await);
+    assert!(text.contains(r"tea_time to `a\_b`") && text.contains(r"grep '\(v1\.2\)\_'"), "{text}");
+}

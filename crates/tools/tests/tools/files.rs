@@ -56,13 +56,41 @@ async fn an_edit_that_is_not_certain_changes_nothing() {
 #[tokio::test]
 async fn a_redacted_key_is_not_written_back_over_the_real_one() {
     let site = Site::new();
-    site.put_work(".env", "password=hunter42\n");
-    let seen = done(site.run("read_file", json!({"path": ".env"})).await);
-    refused(
-        site.run("write_file", json!({"path": ".env", "content": seen + "\nDEBUG=1"})).await,
-        "edit_file",
-    );
-    assert_eq!(site.work(".env"), "password=hunter42\n");
+    for file in ["password=hunter42\n", "# Logs say [REDACTED]\npassword=hunter42\n"] {
+        site.put_work(".env", file);
+        let seen = done(site.run("read_file", json!({"path": ".env"})).await);
+        refused(
+            site.run("write_file", json!({"path": ".env", "content": seen + "\nDEBUG=1"})).await,
+            "edit_file",
+        );
+        assert_eq!(site.work(".env"), file);
+    }
+}
+
+#[tokio::test]
+async fn a_garbled_file_is_called_so_and_is_not_written_back() {
+    let site = Site::new();
+    let gbk = encoding_rs::GBK.encode("预算,100").0;
+    site.put_work("a.csv", &gbk);
+    let seen = done(site.run("read_file", json!({"path": "a.csv"})).await);
+    assert!(seen.contains("not all UTF-8"), "{seen}");
+    refused(site.run("write_file", json!({"path": "a.csv", "content": seen})).await, "iconv");
+    assert_eq!(fs::read(site.path(WORKSPACE).join("a.csv")).unwrap(), *gbk);
+}
+
+#[tokio::test]
+async fn no_excerpt_shows_a_private_key() {
+    let site = Site::new();
+    let edge = |word| format!("-----{word} PRIVATE KEY-----");
+    site.put_work("key", format!("{}\nbWFkZSt1cA\nbWFkZQ==\n{}\nafter\n", edge("BEGIN"), edge("END")));
+    for (tool, arguments) in [
+        ("read_file", json!({"path": "key"})),
+        ("read_file", json!({"path": "key", "offset": 2})),
+        ("search_files", json!({"pattern": "."})),
+    ] {
+        let seen = done(site.run(tool, arguments).await);
+        assert!(!seen.contains("bWFk") && seen.ends_with("after"), "{seen}");
+    }
 }
 
 #[tokio::test]

@@ -38,6 +38,7 @@ fn destruction_is_seen_through_pipes_wrappers_and_nested_shells() {
         "echo 'drop   table users' | sqlite3 shop.db",
         "sqlite3 shop.db <<EOF\nDELETE FROM users;\nEOF",
         "cat <<EOF > a\nit's\nEOF\nrm -r b",
+        "cat <<- EOF > a\n\ttext\n\tEOF\nrm -r b",
         "python3 -c 'import shutil; shutil.rmtree(\"a\")'",
     ] {
         assert!(question(&site, command).contains("cannot be undone"), "{command}");
