@@ -5,6 +5,8 @@ use ingrain_service::{ErrorKind, ServiceError};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+pub type Answer<T> = Result<Json<T>, ApiError>;
+
 /// The body of every refusal and failure.
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Error)]

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use crate::error::ApiError;
 
 const MAX_BODY_BYTES: usize = 8 * 1024 * 1024;
+/// Half of what serde_json reads, so that a value can be read again from within an event.
 const MAX_DEPTH: usize = 64;
 
 fn too_large() -> ApiError {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::response::{IntoResponse, Response};
-use axum::{Extension, Router};
+use axum::{Extension, Json, Router};
 use futures::future::BoxFuture;
 use ingrain_service::{ErrorKind, Service, ServiceError};
 use tokio::sync::watch;
@@ -11,7 +11,7 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use crate::Patience;
-use crate::error::ApiError;
+use crate::error::{Answer, ApiError};
 
 #[derive(Clone)]
 pub struct Api {
@@ -52,6 +52,14 @@ impl Api {
         work: impl Future<Output = Result<T, ServiceError>> + Send + 'static,
     ) -> Result<T, ApiError> {
         Ok(self.spawn(work).await.map_err(|error| ApiError::new(ErrorKind::Internal, error))??)
+    }
+
+    /// Answers with what `work` returns, and sees it through as [`Self::finish`] does.
+    pub async fn answer<T: Send + 'static, F>(&self, work: impl FnOnce(Service) -> F) -> Answer<T>
+    where
+        F: Future<Output = Result<T, ServiceError>> + Send + 'static,
+    {
+        self.finish(work(self.service.clone())).await.map(Json)
     }
 
     /// The console's routes, with this server as their host.

@@ -10,7 +10,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::access::{Namespace, OwnerOnly};
-use crate::error::ApiError;
+use crate::error::Answer;
 use crate::extract::{Body, Path, Query};
 use crate::state::Api;
 use crate::turn::{TurnSummary, unless_cancelled};
@@ -46,14 +46,14 @@ async fn list_approvals(
     State(api): State<Api>,
     _: OwnerOnly,
     Query(Filter { agent, all }): Query<Filter>,
-) -> Result<Json<Approvals>, ApiError> {
+) -> Answer<Approvals> {
     Ok(Json(Approvals {
         approvals: api.service.store().approvals(agent.as_deref(), all != Some(true)).await?,
     }))
 }
 
 #[derive(Deserialize, ToSchema)]
-struct Answer {
+struct ApprovalAnswer {
     /// `allow_once`, `allow_always` or `deny`.
     #[schema(value_type = String)]
     decision: Decision,
@@ -70,15 +70,15 @@ struct Resumed {
     post,
     path = "/v1/approvals/{id}",
     params(("id" = i64, Path, description = "The approval's id")),
-    request_body = Answer,
+    request_body = ApprovalAnswer,
     responses((status = OK, description = "The rest of the turn", body = Resumed))
 )]
 async fn decide(
     State(api): State<Api>,
     _: OwnerOnly,
     Path(id): Path<i64>,
-    Body(Answer { decision }): Body<Answer>,
-) -> Result<Json<Resumed>, ApiError> {
+    Body(ApprovalAnswer { decision }): Body<ApprovalAnswer>,
+) -> Answer<Resumed> {
     // An answer is given once, so its turn goes on even if the client goes away.
     let (service, cancel) = (api.service.clone(), api.cancellation());
     let report = api

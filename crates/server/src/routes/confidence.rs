@@ -10,7 +10,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::access::Permitted;
-use crate::error::ApiError;
+use crate::error::Answer;
 use crate::extract::Body;
 use crate::state::Api;
 
@@ -38,7 +38,7 @@ async fn check(
     State(api): State<Api>,
     Extension(caller): Extension<Caller>,
     Body(Check { question, answer, agent_id }): Body<Check>,
-) -> Result<Json<Assessment>, ApiError> {
+) -> Answer<Assessment> {
     let agent = agent_id.as_deref().or(caller.agent()).unwrap_or(DEFAULT_AGENT);
     let agent = api.service.agent_for(&caller, agent).await?;
     Ok(Json(api.service.check(agent.name.as_str(), &question, &answer).await?))
@@ -51,9 +51,6 @@ async fn check(
     params(Permitted),
     responses((status = OK, description = "`model`, `outcomes`, `error` and `bins`", body = Object))
 )]
-async fn calibration(
-    State(api): State<Api>,
-    Permitted { agent }: Permitted,
-) -> Result<Json<Reliability>, ApiError> {
+async fn calibration(State(api): State<Api>, Permitted { agent }: Permitted) -> Answer<Reliability> {
     Ok(Json(api.service.calibration(&agent).await?))
 }

@@ -10,7 +10,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::access::{OwnerOnly, Permitted};
-use crate::error::ApiError;
+use crate::error::Answer;
 use crate::extract::Body;
 use crate::state::Api;
 use crate::turn::texts_of;
@@ -37,7 +37,7 @@ async fn give_feedback(
     Permitted { agent }: Permitted,
     Extension(caller): Extension<Caller>,
     Body(feedback): Body<Feedback>,
-) -> Result<Json<Receipts>, ApiError> {
+) -> Answer<Receipts> {
     let service = api.service.clone();
     let notices = api.finish(async move { service.feedback(&caller, &agent, feedback).await }).await?;
     Ok(Json(Receipts { notices: texts_of(&notices) }))
@@ -50,7 +50,7 @@ async fn give_feedback(
     params(Permitted),
     responses((status = OK, description = "Nothing is left to learn", body = Receipts))
 )]
-async fn learn(State(api): State<Api>, Permitted { agent }: Permitted) -> Result<Json<Receipts>, ApiError> {
+async fn learn(State(api): State<Api>, Permitted { agent }: Permitted) -> Answer<Receipts> {
     let service = api.service.clone();
     let notices = api.finish(async move { service.learn(&agent).await }).await?;
     Ok(Json(Receipts { notices: texts_of(&notices) }))
@@ -77,7 +77,6 @@ async fn undo(
     _: OwnerOnly,
     Permitted { agent }: Permitted,
     Body(Undo { conversation }): Body<Undo>,
-) -> Result<Json<Reverted>, ApiError> {
-    let service = api.service.clone();
-    api.finish(async move { service.undo(&agent, conversation.as_deref()).await }).await.map(Json)
+) -> Answer<Reverted> {
+    api.answer(|service| async move { service.undo(&agent, conversation.as_deref()).await }).await
 }

@@ -9,7 +9,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::access::{Namespace, Permitted};
-use crate::error::ApiError;
+use crate::error::{Answer, ApiError};
 use crate::extract::{Body, Query};
 use crate::state::Api;
 
@@ -47,7 +47,7 @@ async fn add_episodes(
     Permitted { agent }: Permitted,
     Extension(caller): Extension<Caller>,
     Body(Episodes { conversation, messages }): Body<Episodes>,
-) -> Result<Json<EpisodesAdded>, ApiError> {
+) -> Answer<EpisodesAdded> {
     let memory = api.service.agent(&agent).await?.memory.clone();
     let conversation = Namespace::of(&caller).stored(&conversation);
     let origin = messages.iter().map(|message| voucher(&caller, message)).min().unwrap_or(caller.origin());
@@ -95,7 +95,7 @@ async fn search_memory(
     State(api): State<Api>,
     Permitted { agent }: Permitted,
     Query(Search { q, limit, project }): Query<Search>,
-) -> Result<Json<Found>, ApiError> {
+) -> Answer<Found> {
     let memory = api.service.agent(&agent).await?.memory.clone();
     let limit = limit.unwrap_or(USUAL_RESULTS);
     if q.trim().is_empty() {

@@ -9,7 +9,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::access::Permitted;
-use crate::error::ApiError;
+use crate::error::Answer;
 use crate::state::Api;
 
 pub fn routes() -> OpenApiRouter<Api> {
@@ -40,10 +40,7 @@ struct Models {
 
 /// The agents that this token may use.
 #[utoipa::path(get, path = "/v1/models", responses((status = OK, description = "By name", body = Models)))]
-async fn list_models(
-    State(api): State<Api>,
-    Extension(caller): Extension<Caller>,
-) -> Result<Json<Models>, ApiError> {
+async fn list_models(State(api): State<Api>, Extension(caller): Extension<Caller>) -> Answer<Models> {
     let names = api.service.agent_names().await?.into_iter().filter(|name| caller.may_use(name).is_ok());
     Ok(Json(Models { object: "list", data: names.map(Model::named).collect() }))
 }
@@ -55,6 +52,6 @@ async fn list_models(
     params(Permitted),
     responses((status = OK, description = "The agent", body = Model))
 )]
-async fn get_model(State(api): State<Api>, Permitted { agent }: Permitted) -> Result<Json<Model>, ApiError> {
+async fn get_model(State(api): State<Api>, Permitted { agent }: Permitted) -> Answer<Model> {
     Ok(Json(Model::named(api.service.agent(&agent).await?.name.to_string())))
 }

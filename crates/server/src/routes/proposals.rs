@@ -3,14 +3,13 @@
 use axum::Json;
 use axum::extract::State;
 use ingrain_evolve::Proposal;
-use ingrain_service::ServiceError;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::access::{OwnerOnly, Permitted};
-use crate::error::ApiError;
+use crate::error::Answer;
 use crate::extract::{Body, Path};
 use crate::state::Api;
 
@@ -53,8 +52,8 @@ async fn list_proposals(
     State(api): State<Api>,
     _: OwnerOnly,
     Permitted { agent }: Permitted,
-) -> Result<Json<Proposals>, ApiError> {
-    let proposals = api.service.evolution(&agent).await?.proposals().await.map_err(ServiceError::from)?;
+) -> Answer<Proposals> {
+    let proposals = api.service.evolution(&agent).await?.proposals().await?;
     Ok(Json(Proposals { proposals }))
 }
 
@@ -64,8 +63,8 @@ async fn show_proposal(
     State(api): State<Api>,
     _: OwnerOnly,
     Path(Named { agent, id }): Path<Named>,
-) -> Result<Json<Shown>, ApiError> {
-    Ok(shown(api.service.evolution(&agent).await?.proposal(&id).await.map_err(ServiceError::from)?, None))
+) -> Answer<Shown> {
+    Ok(shown(api.service.evolution(&agent).await?.proposal(&id).await?, None))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -97,9 +96,9 @@ async fn answer_proposal(
     _: OwnerOnly,
     Path(Named { agent, id }): Path<Named>,
     Body(answer): Body<ProposalAnswer>,
-) -> Result<Json<Shown>, ApiError> {
+) -> Answer<Shown> {
     let evolution = api.service.evolution(&agent).await?;
-    let answered = api.finish(async move {
+    api.finish(async move {
         Ok(match answer {
             ProposalAnswer::Approve { confirm } => {
                 shown(evolution.approve(&id, confirm.as_deref()).await?, None)
@@ -110,6 +109,6 @@ async fn answer_proposal(
                 (answer, None) => shown(evolution.proposal(&id).await?, Some(answer)),
             },
         })
-    });
-    answered.await
+    })
+    .await
 }

@@ -8,7 +8,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::access::Permitted;
-use crate::error::ApiError;
+use crate::error::Answer;
 use crate::extract::{Body, Path};
 use crate::state::Api;
 
@@ -34,7 +34,7 @@ struct Rules {
     params(Permitted),
     responses((status = OK, description = "The constitution first, then by id", body = Rules))
 )]
-async fn list_rules(State(api): State<Api>, Permitted { agent }: Permitted) -> Result<Json<Rules>, ApiError> {
+async fn list_rules(State(api): State<Api>, Permitted { agent }: Permitted) -> Answer<Rules> {
     let (rules, problems) = api.service.rules(&agent).await?;
     Ok(Json(Rules { rules, problems: problems.iter().map(ToString::to_string).collect() }))
 }
@@ -50,7 +50,7 @@ async fn get_rule(
     State(api): State<Api>,
     Permitted { agent }: Permitted,
     Path((_, id)): Path<(String, String)>,
-) -> Result<Json<RuleStory>, ApiError> {
+) -> Answer<RuleStory> {
     Ok(Json(api.service.rule_story(&agent, &id).await?))
 }
 
@@ -61,11 +61,8 @@ async fn get_rule(
     params(Permitted),
     responses((status = OK, description = "The score, and each rule's record", body = HealthReport))
 )]
-async fn rules_health(
-    State(api): State<Api>,
-    Permitted { agent }: Permitted,
-) -> Result<Json<HealthReport>, ApiError> {
-    Ok(Json(api.service.rules_health(&agent).await?))
+async fn rules_health(State(api): State<Api>, Permitted { agent }: Permitted) -> Answer<HealthReport> {
+    api.answer(|service| async move { service.rules_health(&agent).await }).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -89,6 +86,9 @@ async fn trigger_rule(
     Permitted { agent }: Permitted,
     Path((_, id)): Path<(String, String)>,
     Body(Trigger { result, note }): Body<Trigger>,
-) -> Result<Json<Triggered>, ApiError> {
-    Ok(Json(api.service.trigger_rule(&agent, &id, result, &note.unwrap_or_default()).await?))
+) -> Answer<Triggered> {
+    api.answer(
+        |service| async move { service.trigger_rule(&agent, &id, result, &note.unwrap_or_default()).await },
+    )
+    .await
 }

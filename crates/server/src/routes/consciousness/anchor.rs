@@ -1,5 +1,5 @@
+use axum::Extension;
 use axum::extract::State;
-use axum::{Extension, Json};
 use ingrain_awareness::Anchor;
 use ingrain_service::Caller;
 use serde::Deserialize;
@@ -8,7 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::error::ApiError;
+use crate::error::Answer;
 use crate::extract::{Body, Query};
 use crate::state::Api;
 
@@ -34,9 +34,8 @@ async fn get_anchor(
     State(api): State<Api>,
     Extension(caller): Extension<Caller>,
     Query(OfAgent { agent_id }): Query<OfAgent>,
-) -> Result<Json<Anchor>, ApiError> {
-    let service = api.service.clone();
-    api.finish(async move { service.anchor(&caller, &agent_id).await }).await.map(Json)
+) -> Answer<Anchor> {
+    api.answer(|service| async move { service.anchor(&caller, &agent_id).await }).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -63,9 +62,8 @@ async fn set_anchor(
     State(api): State<Api>,
     Extension(caller): Extension<Caller>,
     Body(AnchorChange { agent_id, layer, key, value }): Body<AnchorChange>,
-) -> Result<Json<Anchor>, ApiError> {
-    let (service, layer) = (api.service.clone(), layer.to_string().trim_matches('"').parse()?);
-    api.finish(async move { service.set_anchor(&caller, &agent_id, layer, &key, value).await })
+) -> Answer<Anchor> {
+    let layer = layer.to_string().trim_matches('"').parse()?;
+    api.answer(|service| async move { service.set_anchor(&caller, &agent_id, layer, &key, value).await })
         .await
-        .map(Json)
 }

@@ -1,5 +1,5 @@
+use axum::Extension;
 use axum::extract::State;
-use axum::{Extension, Json};
 use ingrain_awareness::SessionDistilled;
 use ingrain_service::Caller;
 use serde::Deserialize;
@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::error::ApiError;
+use crate::error::Answer;
 use crate::extract::Body;
 use crate::state::Api;
 
@@ -35,7 +35,7 @@ async fn distill_session(
     State(api): State<Api>,
     Extension(caller): Extension<Caller>,
     Body(SessionToDistill { agent_id, session_events }): Body<SessionToDistill>,
-) -> Result<Json<SessionDistilled>, ApiError> {
-    let (service, events) = (api.service.clone(), session_events.unwrap_or_default());
-    api.finish(async move { service.distill_session(&caller, &agent_id, &events).await }).await.map(Json)
+) -> Answer<SessionDistilled> {
+    let events = session_events.unwrap_or_default();
+    api.answer(|service| async move { service.distill_session(&caller, &agent_id, &events).await }).await
 }

@@ -13,7 +13,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::stream;
-use crate::error::ApiError;
+use crate::error::{Answer, ApiError};
 use crate::extract::{Body, Query, header_text};
 use crate::state::Api;
 
@@ -51,7 +51,7 @@ async fn record_event(
     State(api): State<Api>,
     Extension(caller): Extension<Caller>,
     Body(PostedEvent { agent_id, kind, data }): Body<PostedEvent>,
-) -> Result<Json<EventRecorded>, ApiError> {
+) -> Answer<EventRecorded> {
     let (service, event) = (api.service.clone(), NewEvent::new(kind.parse()?, data)?);
     let log_id = api.finish(async move { service.record_event(&caller, &agent_id, &event).await }).await?;
     Ok(Json(EventRecorded { log_id, recorded: true }))
@@ -135,5 +135,5 @@ async fn list_events(
         selection.after = Some(last_seen.parse()?);
     }
     let events = api.service.follow_events(&caller, &selection).await?;
-    stream::respond(api, events, &headers, stop)
+    Ok(stream::respond(api, events, &headers, stop))
 }

@@ -9,7 +9,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::anchor::OfAgent;
-use crate::error::ApiError;
+use crate::error::Answer;
 use crate::extract::{Body, Query};
 use crate::state::Api;
 
@@ -38,11 +38,9 @@ async fn verify_prediction(
     State(api): State<Api>,
     Extension(caller): Extension<Caller>,
     Body(PredictionOutcome { prediction_id, actual }): Body<PredictionOutcome>,
-) -> Result<Json<Verification>, ApiError> {
-    let service = api.service.clone();
-    api.finish(async move { service.verify_prediction(&caller, &prediction_id, &actual).await })
+) -> Answer<Verification> {
+    api.answer(|service| async move { service.verify_prediction(&caller, &prediction_id, &actual).await })
         .await
-        .map(Json)
 }
 
 /// The agent's latest predictions, and its self-model.
@@ -56,7 +54,7 @@ async fn list_predictions(
     State(api): State<Api>,
     Extension(caller): Extension<Caller>,
     Query(OfAgent { agent_id }): Query<OfAgent>,
-) -> Result<Json<Value>, ApiError> {
+) -> Answer<Value> {
     caller.may_use(&agent_id)?;
     let predictions = api.service.predictions(&agent_id, LISTED).await?;
     Ok(Json(json!({"predictions": predictions, "self_model": api.service.self_model(&agent_id).await?})))

@@ -1,6 +1,6 @@
 //! The shared log as server-sent events.
 
-use axum::http::{HeaderMap, header};
+use axum::http::HeaderMap;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use futures::{StreamExt, stream};
@@ -9,8 +9,8 @@ use ingrain_service::awareness::EventStream;
 use ingrain_service::{Service, ServiceError};
 use tokio_util::sync::CancellationToken;
 
+use crate::access::bearer;
 use crate::error::ApiError;
-use crate::extract::header_text;
 use crate::state::Api;
 
 struct Listener {
@@ -28,15 +28,8 @@ impl Listener {
 }
 
 /// It ends when the server is told to stop, or after an `error` event.
-pub fn respond(
-    api: Api,
-    events: EventStream,
-    headers: &HeaderMap,
-    stop: CancellationToken,
-) -> Result<Response, ApiError> {
-    let credentials = header_text(headers, header::AUTHORIZATION.as_str())?.and_then(|it| it.split_once(' '));
-    let listener =
-        Listener { service: api.service, events, token: credentials.map(|(_, token)| token.to_owned()) };
+pub fn respond(api: Api, events: EventStream, headers: &HeaderMap, stop: CancellationToken) -> Response {
+    let listener = Listener { service: api.service, events, token: bearer(headers).map(str::to_owned) };
     let batches = stream::unfold(Some(listener), |listener| async {
         let mut listener = listener?;
         Some(match listener.next().await {
@@ -52,5 +45,5 @@ pub fn respond(
     let opening = stream::iter([Ok(Event::default().comment("listening"))]);
     let all = opening.chain(batches.flat_map(stream::iter)).take_until(stop.cancelled_owned());
     let live = Sse::new(all).keep_alive(KeepAlive::new().interval(api.patience.silence));
-    Ok(([("x-accel-buffering", "no")], live).into_response())
+    ([("x-accel-buffering", "no")], live).into_response()
 }

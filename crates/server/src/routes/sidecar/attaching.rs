@@ -9,7 +9,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::access::Permitted;
-use crate::error::ApiError;
+use crate::error::Answer;
 use crate::extract::Body;
 use crate::state::Api;
 
@@ -30,9 +30,8 @@ async fn attach(
     Permitted { agent }: Permitted,
     Extension(caller): Extension<Caller>,
     Body(asked): Body<Attaching>,
-) -> Result<Json<Attached>, ApiError> {
-    let service = api.service.clone();
-    api.finish(async move { service.attach(&caller, &agent, asked).await }).await.map(Json)
+) -> Answer<Attached> {
+    api.answer(|service| async move { service.attach(&caller, &agent, asked).await }).await
 }
 
 /// Give up a host's tokens.
@@ -43,11 +42,7 @@ async fn attach(
     request_body = Attached,
     responses((status = OK, description = "They are revoked", body = Object))
 )]
-async fn detach(
-    State(api): State<Api>,
-    _: Permitted,
-    Body(tokens): Body<Attached>,
-) -> Result<Json<Value>, ApiError> {
+async fn detach(State(api): State<Api>, _: Permitted, Body(tokens): Body<Attached>) -> Answer<Value> {
     let service = api.service.clone();
     api.finish(async move { service.detach(&tokens).await }).await?;
     Ok(Json(json!({})))
@@ -60,9 +55,6 @@ async fn detach(
     params(Permitted),
     responses((status = OK, description = "The files and their version", body = RuleFiles))
 )]
-async fn rule_files(
-    State(api): State<Api>,
-    Permitted { agent }: Permitted,
-) -> Result<Json<RuleFiles>, ApiError> {
+async fn rule_files(State(api): State<Api>, Permitted { agent }: Permitted) -> Answer<RuleFiles> {
     Ok(Json(api.service.rule_files(&agent).await?))
 }

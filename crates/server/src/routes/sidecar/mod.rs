@@ -2,8 +2,8 @@
 
 mod attaching;
 
+use axum::Extension;
 use axum::extract::State;
-use axum::{Extension, Json};
 use ingrain_service::Caller;
 use ingrain_service::sidecar::{
     Inspect, Inspection, OutsideTurn, Preparation, Prepare, Review, TurnRecorded, Verdict,
@@ -12,7 +12,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::access::Permitted;
-use crate::error::ApiError;
+use crate::error::Answer;
 use crate::extract::Body;
 use crate::state::Api;
 
@@ -37,9 +37,8 @@ async fn prepare(
     Permitted { agent }: Permitted,
     Extension(caller): Extension<Caller>,
     Body(asked): Body<Prepare>,
-) -> Result<Json<Preparation>, ApiError> {
-    let service = api.service.clone();
-    api.finish(async move { service.prepare(&caller, &agent, asked).await }).await.map(Json)
+) -> Answer<Preparation> {
+    api.answer(|service| async move { service.prepare(&caller, &agent, asked).await }).await
 }
 
 /// Check an outside agent's tool call before it runs.
@@ -55,8 +54,8 @@ async fn inspect_call(
     Permitted { agent }: Permitted,
     Extension(caller): Extension<Caller>,
     Body(asked): Body<Inspect>,
-) -> Result<Json<Inspection>, ApiError> {
-    Ok(Json(api.service.inspect(&caller, &agent, asked).await?))
+) -> Answer<Inspection> {
+    api.answer(|service| async move { service.inspect(&caller, &agent, asked).await }).await
 }
 
 /// Check and repair an outside agent's reply, and estimate how likely it is to be right.
@@ -72,9 +71,8 @@ async fn review(
     Permitted { agent }: Permitted,
     Extension(caller): Extension<Caller>,
     Body(asked): Body<Review>,
-) -> Result<Json<Verdict>, ApiError> {
-    let service = api.service.clone();
-    api.finish(async move { service.review(&caller, &agent, asked).await }).await.map(Json)
+) -> Answer<Verdict> {
+    api.answer(|service| async move { service.review(&caller, &agent, asked).await }).await
 }
 
 /// Record an outside agent's turn, to be remembered and learned from.
@@ -90,7 +88,6 @@ async fn record_turn(
     Permitted { agent }: Permitted,
     Extension(caller): Extension<Caller>,
     Body(asked): Body<OutsideTurn>,
-) -> Result<Json<TurnRecorded>, ApiError> {
-    let service = api.service.clone();
-    api.finish(async move { service.record_turn(&caller, &agent, asked).await }).await.map(Json)
+) -> Answer<TurnRecorded> {
+    api.answer(|service| async move { service.record_turn(&caller, &agent, asked).await }).await
 }

@@ -8,7 +8,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::access::{OwnerOnly, Permitted};
-use crate::error::ApiError;
+use crate::error::Answer;
 use crate::extract::{Body, Path, Query};
 use crate::state::Api;
 
@@ -56,7 +56,7 @@ async fn list_intentions(
     State(api): State<Api>,
     Permitted { agent }: Permitted,
     Query(listing): Query<Listing>,
-) -> Result<Json<Intentions>, ApiError> {
+) -> Answer<Intentions> {
     Ok(Json(Intentions { intentions: api.service.intentions(&agent, listing.all).await? }))
 }
 
@@ -73,8 +73,8 @@ async fn add_intention(
     _: OwnerOnly,
     Permitted { agent }: Permitted,
     Body(task): Body<NewTask>,
-) -> Result<Json<Added>, ApiError> {
-    Ok(Json(api.service.add_task(&agent, task).await?))
+) -> Answer<Added> {
+    api.answer(|service| async move { service.add_task(&agent, task).await }).await
 }
 
 /// One intention, with how its latest run ended.
@@ -88,7 +88,7 @@ async fn get_intention(
     State(api): State<Api>,
     Permitted { agent }: Permitted,
     Path((_, id)): Path<(String, i64)>,
-) -> Result<Json<Intention>, ApiError> {
+) -> Answer<Intention> {
     Ok(Json(api.service.pool(&agent).await?.get(id).await?))
 }
 
@@ -106,8 +106,8 @@ async fn steer_intention(
     Permitted { agent }: Permitted,
     Path((_, id)): Path<(String, i64)>,
     Body(Steering { action }): Body<Steering>,
-) -> Result<Json<Intention>, ApiError> {
-    Ok(Json(api.service.steer_task(&agent, id, action, caller.origin()).await?))
+) -> Answer<Intention> {
+    api.answer(|service| async move { service.steer_task(&agent, id, action, caller.origin()).await }).await
 }
 
 /// Answer a question. For the owner's token.
@@ -124,9 +124,8 @@ async fn answer_intention(
     Permitted { agent }: Permitted,
     Path((_, id)): Path<(String, i64)>,
     Body(OwnersAnswer { text }): Body<OwnersAnswer>,
-) -> Result<Json<Intention>, ApiError> {
-    let service = api.service.clone();
-    Ok(Json(api.finish(async move { service.answer_question(&agent, id, &text).await }).await?))
+) -> Answer<Intention> {
+    api.answer(|service| async move { service.answer_question(&agent, id, &text).await }).await
 }
 
 /// Set a follow-up. One that the owner did not set expires seven days late.
@@ -142,8 +141,8 @@ async fn add_followup(
     Extension(caller): Extension<Caller>,
     Permitted { agent }: Permitted,
     Body(followup): Body<NewFollowup>,
-) -> Result<Json<Added>, ApiError> {
-    Ok(Json(api.service.add_followup(&agent, followup, caller.origin()).await?))
+) -> Answer<Added> {
+    api.answer(|service| async move { service.add_followup(&agent, followup, caller.origin()).await }).await
 }
 
 /// What was done, learned and is waiting since the last briefing. It makes no model call.
@@ -153,9 +152,6 @@ async fn add_followup(
     params(Permitted),
     responses((status = OK, description = "The next briefing as it stands", body = Briefing))
 )]
-async fn get_briefing(
-    State(api): State<Api>,
-    Permitted { agent }: Permitted,
-) -> Result<Json<Briefing>, ApiError> {
+async fn get_briefing(State(api): State<Api>, Permitted { agent }: Permitted) -> Answer<Briefing> {
     Ok(Json(api.service.briefing(&agent).await?))
 }

@@ -5,7 +5,7 @@ use axum::{Extension, Json};
 use ingrain_drive::{
     AuditLine, CycleReport, GateReport, Levels, Mindstate, Resolution, Resolved, Satisfied, Satisfy, Status,
 };
-use ingrain_service::{Caller, ServiceError};
+use ingrain_service::Caller;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -13,11 +13,9 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::access::{OwnerOnly, Permitted};
-use crate::error::ApiError;
+use crate::error::Answer;
 use crate::extract::{Body, Path, Query};
 use crate::state::Api;
-
-type Answer<T> = Result<Json<T>, ApiError>;
 
 pub fn routes() -> OpenApiRouter<Api> {
     OpenApiRouter::new()
@@ -76,8 +74,7 @@ async fn drive_cycle(
     Permitted { agent }: Permitted,
     Body(request): Body<CycleRequest>,
 ) -> Answer<CycleReport> {
-    let service = api.service.clone();
-    api.finish(async move { service.drive_cycle(&agent, request.seed).await }).await.map(Json)
+    api.answer(|service| async move { service.drive_cycle(&agent, request.seed).await }).await
 }
 
 /// Mark a need satisfied, without evidence. Owner only.
@@ -88,7 +85,7 @@ async fn drive_satisfy(
     Extension(caller): Extension<Caller>,
     Body(satisfy): Body<Satisfy>,
 ) -> Answer<Satisfied> {
-    Ok(Json(api.service.drive_satisfy(&caller, &agent, satisfy).await?))
+    api.answer(|service| async move { service.drive_satisfy(&caller, &agent, satisfy).await }).await
 }
 
 /// The pending actions, and the execution rate.
@@ -114,8 +111,7 @@ async fn drive_resolve(
     Extension(caller): Extension<Caller>,
     Body(resolution): Body<Resolution>,
 ) -> Answer<Resolved> {
-    let service = api.service.clone();
-    api.finish(async move { service.drive_resolve(&caller, &agent, id, resolution).await }).await.map(Json)
+    api.answer(|service| async move { service.drive_resolve(&caller, &agent, id, resolution).await }).await
 }
 
 #[derive(Serialize)]
@@ -131,10 +127,10 @@ async fn drive_run(
     Path(Numbered { agent, id }): Path<Numbered>,
     Extension(caller): Extension<Caller>,
 ) -> Answer<Ran> {
-    let service = api.service.clone();
-    Ok(Json(Ran {
-        resolved: api.finish(async move { service.drive_run(&caller, &agent, Some(id)).await }).await?,
-    }))
+    api.answer(
+        |service| async move { Ok(Ran { resolved: service.drive_run(&caller, &agent, Some(id)).await? }) },
+    )
+    .await
 }
 
 /// What MINDSTATE.md holds. Owner only.
@@ -144,7 +140,7 @@ async fn drive_mindstate(
     _: OwnerOnly,
     Permitted { agent }: Permitted,
 ) -> Answer<Mindstate> {
-    Ok(Json(api.service.drive(&agent).await?.mindstate().await.map_err(ServiceError::from)?))
+    Ok(Json(api.service.drive(&agent).await?.mindstate().await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -168,7 +164,5 @@ async fn drive_audit(
     Query(latest): Query<Latest>,
 ) -> Answer<Audit> {
     let drive = api.service.drive(&agent).await?;
-    Ok(Json(Audit {
-        events: drive.audit(latest.limit.unwrap_or(50).into()).await.map_err(ServiceError::from)?,
-    }))
+    Ok(Json(Audit { events: drive.audit(latest.limit.unwrap_or(50).into()).await? }))
 }
