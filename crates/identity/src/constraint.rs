@@ -70,11 +70,14 @@ pub fn enforce(text: &str, soul: &mut Soul) -> Option<bool> {
     if limit_replies(text.trim().trim_end_matches(['.', '。']), soul) {
         return Some(true);
     }
+    let claims = without_brackets(&text);
     // What follows a dash explains the constraint.
-    let claim = [" — ", "——", " – ", " - ", " (", "（"]
-        .iter()
-        .fold(text.as_str(), |text, dash| text.split(dash).next().unwrap_or(text));
-    let sentences = claim.split(". ").flat_map(|part| part.split([';', '；', '。', '!', '！']));
+    let sentences =
+        claims.split(". ").flat_map(|part| part.split([';', '；', '。', '!', '！'])).map(|sentence| {
+            [" — ", "——", " – ", " - "]
+                .iter()
+                .fold(sentence, |text, dash| text.split(dash).next().unwrap_or(text))
+        });
     let sentences = sentences
         .map(|sentence| sentence.trim_matches(|c: char| c.is_whitespace() || "❌🚫⚠\u{FE0F}".contains(c)));
     let results: Vec<bool> = sentences
@@ -83,6 +86,28 @@ pub fn enforce(text: &str, soul: &mut Soul) -> Option<bool> {
         .map(|sentence| limit_tools(sentence, &mut soul.limits) || limit_replies(sentence, soul))
         .collect();
     results.contains(&true).then(|| !results.contains(&false))
+}
+
+/// Leaves out remarks, but not the brackets of a name such as `app/(home)/` or `report (1).md`.
+fn without_brackets(text: &str) -> String {
+    let (mut kept, mut depth, mut before_remark) = (String::new(), 0, 0);
+    for (at, c) in text.char_indices() {
+        let opens = c == '（' || (c == '(' && (depth > 0 || kept.ends_with(' ')));
+        if opens && depth == 0 {
+            before_remark = kept.trim_end().len();
+        }
+        depth += usize::from(opens);
+        kept.push(c);
+        if depth > 0 && matches!(c, ')' | '）') {
+            depth -= 1;
+            let extension = text.split_at(at + c.len_utf8()).1.strip_prefix('.');
+            if depth == 0 && !extension.is_some_and(|end| end.starts_with(char::is_alphabetic)) {
+                kept.truncate(before_remark);
+            }
+        }
+    }
+    kept.truncate(if depth > 0 { before_remark } else { kept.len() });
+    kept
 }
 
 fn limit_replies(sentence: &str, soul: &mut Soul) -> bool {

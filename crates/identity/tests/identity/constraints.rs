@@ -95,6 +95,20 @@ fn a_half_enforceable_constraint_is_not_called_enforced() {
 }
 
 #[test]
+fn a_remark_does_not_hide_what_follows_it() {
+    let protects = |paths| ToolLimits { protected: strings(paths), ..ToolLimits::default() };
+    check(
+        &[
+            "Do not modify a.md (my diary (mostly); e.g. dreams) or b.md",
+            "Never edit a.md — it is mine. Never edit b.md (nor is this",
+            "不得修改 a.md（日记）、b.md。",
+        ],
+        &protects(&["a.md", "b.md"]),
+    );
+    check(&["禁止修改 报告（终版）.docx、app/(home)/"], &protects(&["报告（终版）.docx", "app/(home)/"]));
+}
+
+#[test]
 fn explicit_fields_bind_in_every_shape() {
     let expected = ToolLimits {
         allowed: Some(strings(&["read_file", "shell"])),
