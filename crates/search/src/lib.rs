@@ -15,7 +15,7 @@ mod vector;
 
 pub use embeddings::Embeddings;
 pub use index::{Filter, Hit, Index, Item, Kind, Mode, Relevance};
-pub use query::Query;
+pub use query::{Query, QueryTerms};
 pub use shelf::{Match, Shelf};
 pub use terms::{content_terms, terms};
 pub use vector::Vector;

@@ -1,42 +1,65 @@
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 
-use crate::terms::{is_stop, terms};
+use crate::terms::{find_terms, fingerprint, is_stop};
 use crate::vector::Vector;
 
 /// A pasted document is searched by its two ends, where the request usually stands.
-const MOST_TERMS: usize = 512;
+const TERMS_AT_EACH_END: usize = 256;
 
 /// A text made ready for searching, once for all the places that it is searched in.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Query {
     pub text: String,
-    /// The text's [`terms`].
-    pub terms: Vec<String>,
+    pub terms: QueryTerms,
     pub vector: Option<Vector>,
 }
 
 impl Query {
     /// A query with no vector.
     pub fn words(text: &str) -> Self {
-        Self { text: text.to_owned(), terms: terms(text), vector: None }
+        Self { text: text.to_owned(), terms: QueryTerms::of(text), vector: None }
+    }
+}
+
+/// The distinct [`terms`](crate::terms) of a query. Only those that are searched for are kept as words.
+#[derive(Clone, Debug, PartialEq)]
+pub struct QueryTerms {
+    searched: Vec<String>,
+    fingerprints: HashSet<u64>,
+}
+
+impl QueryTerms {
+    fn of(text: &str) -> Self {
+        let (mut searched, mut last, mut fingerprints) = (Vec::new(), VecDeque::new(), HashSet::new());
+        find_terms(text, &mut |term| {
+            if !fingerprints.insert(fingerprint(&term)) {
+                return;
+            }
+            if searched.len() < TERMS_AT_EACH_END {
+                return searched.push(term);
+            }
+            if last.len() == TERMS_AT_EACH_END {
+                last.pop_front();
+            }
+            last.push_back(term);
+        });
+        searched.extend(last);
+        Self { searched, fingerprints }
     }
 
-    pub(crate) fn distinct_terms(&self) -> Vec<&str> {
-        let mut seen = HashSet::new();
-        let mut terms: Vec<&str> =
-            self.terms.iter().map(String::as_str).filter(|term| seen.insert(*term)).collect();
-        if terms.len() > MOST_TERMS {
-            terms.drain(MOST_TERMS / 2..terms.len() - MOST_TERMS / 2);
-        }
-        terms
+    /// Whether `term` is anywhere in the text, searched for or not.
+    pub fn contains(&self, term: &str) -> bool {
+        self.fingerprints.contains(&fingerprint(term))
+    }
+
+    /// Those that are searched for, in order.
+    pub fn iter(&self) -> impl Iterator<Item = &String> {
+        self.searched.iter()
     }
 
     /// The content terms; or all of them, when there are only stop words ("to be or not to be").
-    pub(crate) fn telling_terms(&self) -> Vec<&str> {
-        let mut terms = self.distinct_terms();
-        if !terms.iter().all(|term| is_stop(term)) {
-            terms.retain(|term| !is_stop(term));
-        }
-        terms
+    pub(crate) fn telling(&self) -> impl Iterator<Item = &String> {
+        let has_content = self.iter().any(|term| !is_stop(term));
+        self.iter().filter(move |term| !(has_content && is_stop(term)))
     }
 }

@@ -74,7 +74,7 @@ impl Shelf {
     /// The items that share a term with the query or have a cosine to it, best first.
     pub fn rank(&self, query: &Query) -> Vec<Match> {
         let mut words = WordScores::new(&self.lengths, USUAL_LENGTH_PENALTY);
-        for term in query.telling_terms() {
+        for term in query.terms.telling() {
             let postings = self.postings.of(fingerprint(term)).iter();
             words.add(term, &postings.map(|posting| (posting.text(), posting.count())).collect::<Vec<_>>());
         }
@@ -112,7 +112,7 @@ impl Shelf {
             }
         }
         let mut words = WordScores::new(&lengths, USUAL_LENGTH_PENALTY);
-        for term in query.telling_terms() {
+        for term in query.terms.telling() {
             let mut counts = BTreeMap::new();
             for posting in self.postings.of(fingerprint(term)) {
                 let (pool, weight) = places[posting.text()];

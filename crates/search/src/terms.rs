@@ -32,7 +32,7 @@ pub(crate) fn fingerprints(text: &str) -> Vec<u64> {
     fingerprints
 }
 
-fn find_terms(text: &str, found: &mut impl FnMut(String)) {
+pub(crate) fn find_terms(text: &str, found: &mut impl FnMut(String)) {
     let mut word = String::new();
     let mut previous_unspaced = None;
     let folded = fold(text);

@@ -32,8 +32,10 @@ pub(crate) fn days_named(text: &str, today: Date) -> Vec<Range<Date>> {
     let tokens = tokens::tokens(&folded);
     let (mut rest, mut days) = (tokens.as_slice(), Vec::new());
     while !rest.is_empty() {
-        // What is still to come has not been talked about on its day.
-        if let [Word("next"), Word(_), after @ ..] | [Word("下"), Word("周" | "星" | "礼"), after @ ..] = rest
+        // What is still to come has not been talked about on its day, and 当前天气 holds no 前天.
+        if let [Word("next"), Word(_), after @ ..]
+        | [Word("下"), Word("周" | "星" | "礼"), after @ ..]
+        | [Word("当" | "目"), Word("前"), after @ ..] = rest
         {
             rest = after;
             continue;

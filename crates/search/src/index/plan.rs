@@ -1,6 +1,6 @@
 //! What a query asks for: its topic, the people that it names, and the days.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use ingrain_text::is_han;
@@ -37,12 +37,15 @@ pub(super) struct Speaker {
 
 impl Plan {
     pub fn new(query: &Query, segments: &[Segment], filter: &Filter, zone: Option<&TimeZone>) -> Self {
-        let owned = |terms: Vec<&str>| terms.into_iter().map(str::to_owned).collect::<Vec<_>>();
         if filter.mode == Mode::WordsOnly {
-            return Self { topic: owned(query.distinct_terms()), speakers: Vec::new(), periods: Vec::new() };
+            return Self {
+                topic: query.terms.iter().cloned().collect(),
+                speakers: Vec::new(),
+                periods: Vec::new(),
+            };
         }
         let speakers = speakers_named(query, segments);
-        let mut topic = owned(query.telling_terms());
+        let mut topic: Vec<String> = query.terms.telling().cloned().collect();
         topic.retain(|term| !speakers.iter().any(|speaker| speaker.terms.contains(term)));
         Self { topic, speakers, periods: periods_named(&query.text, filter.now, zone) }
     }
@@ -59,17 +62,16 @@ impl Plan {
 }
 
 fn speakers_named(query: &Query, segments: &[Segment]) -> Vec<Speaker> {
-    let asked: HashSet<&String> = query.terms.iter().collect();
     let names: BTreeSet<&String> = segments.iter().flat_map(|segment| &segment.speakers).collect();
     let people = names.into_iter().filter(|name| !ROLES.iter().any(|role| role.eq_ignore_ascii_case(name)));
     let named = people.filter_map(|name| {
         // A given name is enough where spaces mark it off.
         let called = if name.contains(is_han) { name } else { name.split_whitespace().next()? };
         let needed = content_terms(called);
-        let is_named = !needed.is_empty() && needed.iter().all(|term| asked.contains(term));
+        let is_named = !needed.is_empty() && needed.iter().all(|term| query.terms.contains(term));
         is_named.then(|| Speaker {
             name: name.clone(),
-            terms: terms(name).into_iter().filter(|term| asked.contains(term)).collect(),
+            terms: terms(name).into_iter().filter(|term| query.terms.contains(term)).collect(),
         })
     });
     named.take(MOST_SPEAKERS).collect()

@@ -51,6 +51,7 @@ async fn a_query_finds_the_days_that_it_names() {
             "",
             "",
         ),
+        (&["当前天气", "当前日期", "目前天数"], "", ""),
     ] {
         for query in queries {
             let mut found = process.find_with(query, &Filter { limit: 1000, ..filter() }).await;
