@@ -11,6 +11,7 @@ use ingrain_text::Origin;
 use serde::Serialize;
 
 use crate::Progress;
+use crate::data::bad_data;
 use crate::scratch::{Faculties, Scratch};
 use sets::{Corpus, Set};
 
@@ -54,20 +55,15 @@ pub async fn run(service: &Service, file: &Path, progress: Progress<'_>) -> Resu
         all => all.iter().take(all.len() / 2).map(|corpus| corpus.questions.len()).sum(),
     };
     let (mut results, mut done) = (Vec::new(), 0);
+    let mut step = || {
+        done += 1;
+        progress("Searching", done, total);
+    };
     for corpus in corpora {
-        results.extend(
-            ask_all(service, corpus, &mut || {
-                progress(
-                    "Searching",
-                    {
-                        done += 1;
-                        done
-                    },
-                    total,
-                )
-            })
-            .await?,
-        );
+        results.extend(ask_all(service, corpus, &mut step).await?);
+    }
+    if results.is_empty() {
+        return Err(bad_data(file, "no question names evidence that the file holds"));
     }
     let parts = [
         ("first half", &results[..first_half]),

@@ -78,6 +78,13 @@ async fn recall_is_the_share_of_evidence_found() {
 }
 
 #[tokio::test]
+async fn a_set_without_questions_is_not_scored_as_zero() {
+    let (service, file, _kept) = set_up(|_| "", json!([])).await;
+    let error = recall::run(&service, &file, &|_, _, _| {}).await.unwrap_err();
+    assert!(error.message.contains("no question"), "{error}");
+}
+
+#[tokio::test]
 async fn memory_is_compared_with_none() {
     let data = json!([{
         "preference": "I am allergic to walnut cake, so plain cake suits me best.", "question": "Which cake?",
