@@ -2,9 +2,9 @@
 
 use ingrain_agent::{Agent, RequestError};
 use ingrain_memory::{Episode, Note};
-use ingrain_model::{Call, complain};
+use ingrain_model::Call;
 use ingrain_store::State;
-use ingrain_text::Origin;
+use ingrain_text::{Origin, complain};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};

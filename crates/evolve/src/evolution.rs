@@ -3,10 +3,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use ingrain_agent::{Agent, AgentError, Announcement, Case, Replayed, Variant};
-use ingrain_model::{Call, Message, ModelError, Priority, Request, complain};
+use ingrain_model::{Call, Message, ModelError, Priority, Request};
 use ingrain_rules::RuleError;
 use ingrain_store::{Entry, Event, Events, Recorded, Store, StoreError};
-use ingrain_text::{Language, Origin, estimate_tokens};
+use ingrain_text::{Language, Origin, complain, estimate_tokens};
 use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;

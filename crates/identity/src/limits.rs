@@ -1,4 +1,4 @@
-use ingrain_text::{fold, preview};
+use ingrain_text::{complain, fold, preview};
 
 use crate::label::{Key, letters, lists};
 use crate::value::{bare, is_placeholder, list};
@@ -56,6 +56,14 @@ impl ToolLimits {
     pub(crate) fn bind(&mut self, key: Key, values: &[String]) -> Result<bool, String> {
         let values = values.iter().filter(|value| !value.ends_with([':', '：']));
         let items: Vec<String> = values.flat_map(|value| list(value)).collect();
+        // Dropping the pattern as a remark would allow the whole tool.
+        if let Some(item) = items.iter().find(|item| key == Key::AllowedTools && has_call_pattern(item)) {
+            return Err(complain!(
+                "`{}` allows only some calls, which cannot be enforced; name the whole tool, or leave it out",
+                "`{}` 只允许部分调用，这无法执行；请写整个工具的名字，或将它删去",
+                preview(item, 60)
+            ));
+        }
         let items = items.iter().map(|item| bare(item).trim_end_matches('.'));
         let is_blank =
             |item: &str| item.is_empty() || (item.starts_with(['[', '<', '【']) && is_placeholder(item));
@@ -68,6 +76,11 @@ impl ToolLimits {
         }
         Ok(true)
     }
+}
+
+/// As in Claude Code's `Bash(git:*)`.
+fn has_call_pattern(item: &str) -> bool {
+    item.split_once('(').is_some_and(|(name, _)| name.ends_with(|c: char| c.is_ascii_alphanumeric()))
 }
 
 fn tool_names(items: &[&str]) -> Result<Vec<String>, String> {

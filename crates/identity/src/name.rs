@@ -1,7 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use ingrain_text::preview;
+use ingrain_text::{complain, preview};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -14,15 +14,15 @@ pub struct AgentName(String);
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NameError {
-    #[error("an agent's name cannot be empty")]
+    #[error("{}", complain!("an agent's name cannot be empty", "智能体的名称不能为空"))]
     Empty,
-    #[error("the agent name {0:?} is too long; use at most {MAX_CHARS} characters")]
+    #[error("{}", complain!("the agent name {0:?} is too long; use at most {MAX_CHARS} characters", "智能体的名称 {0:?} 太长；最多 {MAX_CHARS} 个字符", .0))]
     TooLong(String),
-    #[error("an agent's name cannot hold {0:?}; use letters, digits, spaces, `-`, `_` and `.`")]
+    #[error("{}", complain!("an agent's name cannot hold {0:?}; use letters, digits, spaces, `-`, `_` and `.`", "智能体的名称不能含有 {0:?}；请使用文字、数字、空格、`-`、`_` 和 `.`", .0))]
     Character(char),
-    #[error("the agent name {0:?} must not start with `.` or `-`, nor end with `.`")]
+    #[error("{}", complain!("the agent name {0:?} must not start with `.` or `-`, nor end with `.`", "智能体的名称 {0:?} 不能以 `.` 或 `-` 开头，也不能以 `.` 结尾", .0))]
     Edge(String),
-    #[error("{0:?} is reserved by some file systems; choose another name")]
+    #[error("{}", complain!("{0:?} is reserved by some file systems; choose another name", "{0:?} 是某些文件系统的保留名称；请换一个", .0))]
     Reserved(String),
 }
 

@@ -11,7 +11,6 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
-use ingrain_model::ModelError;
 use ingrain_service::{Config, Home};
 use ingrain_text::Language;
 use tracing::Level;
@@ -38,7 +37,7 @@ fn main() -> ExitCode {
     if std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
         anstream::ColorChoice::Never.write_global();
     }
-    ModelError::set_language(Config::language_in(&Home::from_env()));
+    Config::language_in(&Home::from_env()).use_for_errors();
     if is_hook() {
         // Any other code would block the host's prompt or tool call. A panic has printed itself.
         std::panic::catch_unwind(parse_and_run).ok();
@@ -64,7 +63,7 @@ impl Cli {
     fn read(
         arguments: impl Iterator<Item = impl Into<OsString> + Clone>,
     ) -> Result<(Self, ArgMatches), clap::Error> {
-        let parser = match ModelError::language() {
+        let parser = match Language::of_errors() {
             Language::En => Self::command(),
             // A wrapped phrase would not be found for translation.
             Language::Zh => Self::command().term_width(0),
@@ -77,7 +76,7 @@ impl Cli {
 fn parse_and_run() -> ExitCode {
     let (Cli { globals, command }, matches) = match Cli::read(std::env::args_os()) {
         Ok(read) => read,
-        Err(message) => return help::print(&message, ModelError::language()),
+        Err(message) => return help::print(&message, Language::of_errors()),
     };
     let command = command.unwrap_or(Command::Chat(Chat::default()));
     start_logging(matches!(command, Command::Serve(_)));
@@ -93,7 +92,7 @@ fn parse_and_run() -> ExitCode {
         }
         Err(error) => {
             let style = anstyle::AnsiColor::Red.on_default().bold();
-            let label = ModelError::language().pick("error: ", "错误：");
+            let label = Language::of_errors().pick("error: ", "错误：");
             anstream::eprintln!("{style}{label}{style:#}{error:#}");
             ExitCode::FAILURE
         }

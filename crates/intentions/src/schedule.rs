@@ -3,8 +3,7 @@
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule};
 use ingrain_agent::RequestError;
-use ingrain_model::complain;
-use ingrain_text::{Language, preview, say};
+use ingrain_text::{Language, complain, preview, say};
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, Timestamp};

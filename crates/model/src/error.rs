@@ -1,15 +1,4 @@
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
-
-use ingrain_text::Language;
-
-static IN_CHINESE: AtomicBool = AtomicBool::new(false);
-
-/// `say!` for the message of an error.
-#[macro_export]
-macro_rules! complain {
-    ($($wording:tt)+) => { ingrain_text::say!($crate::ModelError::language(), $($wording)+) };
-}
 
 /// Why a call failed. Each message names the model, the cause and the cure, and holds no key.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -32,15 +21,4 @@ pub enum ModelError {
     /// The daily cap on background tokens is spent.
     #[error("{0}")]
     OverBudget(String),
-}
-
-impl ModelError {
-    /// Errors arise far from any setting, and a process has one owner, so like a locale this is the process's.
-    pub fn language() -> Language {
-        if IN_CHINESE.load(Ordering::Relaxed) { Language::Zh } else { Language::En }
-    }
-
-    pub fn set_language(language: Language) {
-        IN_CHINESE.store(language == Language::Zh, Ordering::Relaxed);
-    }
 }

@@ -6,7 +6,7 @@ use std::error::Error;
 use std::net::IpAddr;
 use std::time::Duration;
 
-use ingrain_text::{Language, say};
+use ingrain_text::{Language, root_cause, say};
 use reqwest::header::ACCEPT;
 use reqwest::redirect::Policy;
 use reqwest::{Client, RequestBuilder, Response, StatusCode, Url};
@@ -126,7 +126,7 @@ pub fn is_loopback(url: &str) -> bool {
 }
 
 fn unreachable(url: &str, error: &(dyn Error + 'static), language: Language) -> RemoteError {
-    let cause = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
+    let cause = root_cause(error);
     RemoteError::Unreachable(say!(
         language,
         "cannot reach Ingrain at {url}: {cause}; check that `ingrain serve` and any tunnel are running",

@@ -1,6 +1,5 @@
-use ingrain_model::complain;
 use ingrain_store::StoreError;
-use ingrain_text::Problem;
+use ingrain_text::{Problem, complain};
 
 #[derive(Debug, thiserror::Error)]
 pub enum RuleError {

@@ -9,6 +9,7 @@ use axum::Extension;
 use axum::serve::ListenerExt;
 use futures::future::LocalBoxFuture;
 use ingrain_service::Service;
+use ingrain_text::complain;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::Value;
 use tokio::net::{TcpListener, TcpSocket, lookup_host};
@@ -43,13 +44,9 @@ impl Default for Patience {
 
 #[derive(Debug, thiserror::Error)]
 pub enum ListenError {
-    #[error(
-        "{0} is taken, perhaps by another `ingrain serve`; stop that, or choose another address with --listen"
-    )]
+    #[error("{}", complain!("{0} is taken, perhaps by another `ingrain serve`; stop that, or choose another address with --listen", "{0} 已被占用，可能是另一个 `ingrain serve`；请先停止它，或用 --listen 换一个地址", .0))]
     Taken(String),
-    #[error(
-        "cannot listen on `{0}`: {1}; give --listen or `server.listen` an address such as 127.0.0.1:7779"
-    )]
+    #[error("{}", complain!("cannot listen on `{0}`: {1}; give --listen or `server.listen` an address such as 127.0.0.1:7779", "无法监听 `{0}`：{1}；请给 --listen 或 `server.listen` 一个地址，例如 127.0.0.1:7779", .0, .1))]
     Unusable(String, io::Error),
 }
 

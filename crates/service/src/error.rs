@@ -1,4 +1,4 @@
-use ingrain_agent::AgentError;
+use ingrain_agent::{AgentError, RequestError};
 use ingrain_evolve::EvolveError;
 use ingrain_identity::NameError;
 use ingrain_memory::MemoryError;
@@ -130,5 +130,20 @@ impl From<AgentError> for ServiceError {
             AgentError::Rule(error) => error.into(),
             AgentError::Memory(error) => error.into(),
         }
+    }
+}
+
+impl From<RequestError> for ServiceError {
+    fn from(error: RequestError) -> Self {
+        let kind = match error {
+            RequestError::Agent(error) => return error.into(),
+            RequestError::Invalid(_) => ErrorKind::Invalid,
+            RequestError::TooLarge(_) => ErrorKind::TooLarge,
+            RequestError::Unknown(_) => ErrorKind::NotFound,
+            RequestError::OwnerOnly(_) => ErrorKind::Forbidden,
+            RequestError::Refused(_) => ErrorKind::Conflict,
+            RequestError::Io(_) => ErrorKind::Setup,
+        };
+        Self::new(kind, error)
     }
 }

@@ -7,10 +7,9 @@ use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use ingrain_identity::AgentName;
-use ingrain_model::complain;
 pub(crate) use ingrain_store::IfPresent;
 use ingrain_store::write_whole;
-use ingrain_text::{Problem, decode};
+use ingrain_text::{Problem, complain, decode};
 
 use crate::{ErrorKind, ServiceError};
 

@@ -122,7 +122,8 @@ mod local {
 mod local {
     use std::sync::Arc;
 
-    use ingrain_model::{ChatModel, Embedder, ModelError, Provider, complain};
+    use ingrain_model::{ChatModel, Embedder, ModelError, Provider};
+    use ingrain_text::complain;
 
     use crate::{Download, Options};
 

@@ -1,7 +1,7 @@
 //! What `init` writes. The rest of config.toml and secrets.env stays as the owner left it.
 
-use ingrain_model::{ProviderSettings, complain};
-use ingrain_text::{Language, Problem};
+use ingrain_model::ProviderSettings;
+use ingrain_text::{Language, Problem, complain};
 use toml_edit::{DocumentMut, Item, Table, value};
 
 use crate::config::is_variable_name;

@@ -1,8 +1,7 @@
 //! Who is calling, and what they may do.
 
-use ingrain_model::complain;
 use ingrain_store::State;
-use ingrain_text::{Origin, fold};
+use ingrain_text::{Origin, complain, fold};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 

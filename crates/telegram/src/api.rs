@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::error::Error;
 use std::time::Duration;
 
 use ingrain_service::bots::Trouble;
 use ingrain_service::{ErrorKind, ServiceError};
-use ingrain_text::{REDACTED, preview};
+use ingrain_text::{REDACTED, preview, root_cause};
 use reqwest::multipart::Form;
 use reqwest::{Client, RequestBuilder};
 use serde_json::Value;
@@ -157,12 +156,8 @@ impl Api {
     }
 
     fn unanswered(&self, error: reqwest::Error) -> Failure {
-        let error = error.without_url();
-        let mut cause: &dyn Error = &error;
-        while let Some(deeper) = cause.source() {
-            cause = deeper;
-        }
-        Failure { description: self.without_token(&cause.to_string()), ..Failure::default() }
+        let cause = root_cause(&error.without_url());
+        Failure { description: self.without_token(&cause), ..Failure::default() }
     }
 
     /// A proxy may quote the path that it was asked for, with the colon escaped.

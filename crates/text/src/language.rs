@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
@@ -40,6 +42,25 @@ macro_rules! say {
             $crate::Language::Zh => format!($chinese $(, $argument)*),
         }
     };
+}
+
+static ERRORS_IN_CHINESE: AtomicBool = AtomicBool::new(false);
+
+impl Language {
+    /// Errors arise far from any setting, and a process has one owner, so like a locale this is the process's.
+    pub fn of_errors() -> Self {
+        if ERRORS_IN_CHINESE.load(Ordering::Relaxed) { Self::Zh } else { Self::En }
+    }
+
+    pub fn use_for_errors(self) {
+        ERRORS_IN_CHINESE.store(self == Self::Zh, Ordering::Relaxed);
+    }
+}
+
+/// [`say!`] for the message of an error.
+#[macro_export]
+macro_rules! complain {
+    ($($wording:tt)+) => { $crate::say!($crate::Language::of_errors(), $($wording)+) };
 }
 
 pub fn is_han(c: char) -> bool {

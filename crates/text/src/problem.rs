@@ -27,9 +27,11 @@ impl Problem {
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.file, self.line) {
-            (Some(file), Some(line)) => write!(f, "{file}, line {line}: ")?,
+            (Some(file), Some(line)) => {
+                f.write_str(&crate::complain!("{file}, line {line}: ", "{file} 第 {line} 行："))?
+            }
             (Some(file), None) => write!(f, "{file}: ")?,
-            (None, Some(line)) => write!(f, "line {line}: ")?,
+            (None, Some(line)) => f.write_str(&crate::complain!("line {line}: ", "第 {line} 行："))?,
             (None, None) => {}
         }
         f.write_str(&self.message)

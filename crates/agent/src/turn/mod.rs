@@ -22,7 +22,7 @@ use std::time::Instant;
 use ingrain_model::{Call, Message, ModelInfo};
 use ingrain_rules::RuleSet;
 use ingrain_store::{Entry, KeptLease, Snapshot, new_id};
-use ingrain_text::{Language, Origin};
+use ingrain_text::{Language, Origin, complain};
 use ingrain_tools::Toolbox;
 use tokio::sync::OwnedMutexGuard;
 use tokio_util::sync::CancellationToken;
@@ -150,7 +150,12 @@ impl<'a> Turn<'a> {
         self.gather_tools().await?;
         match &self.request.input {
             Input::Correction(text) if text.trim().is_empty() => {
-                let nothing = || AgentError::Invalid("say what to learn, as `/correct TEXT`".to_owned());
+                let nothing = || {
+                    AgentError::Invalid(complain!(
+                        "say what to learn, as `/correct TEXT`",
+                        "请用 `/correct TEXT` 说明要学什么"
+                    ))
+                };
                 let last = self.conversation.rounds.last().filter(|round| round.speaker == Origin::Owner);
                 let unsure = last.ok_or_else(nothing)?.ask().to_owned();
                 self.hear(&unsure).await

@@ -6,7 +6,7 @@ use ingrain_memory::Recalled;
 use ingrain_model::{Format, Request, ToolSpec};
 use ingrain_rules::Selection;
 use ingrain_search::Query;
-use ingrain_text::{Origin, estimate_tokens, say};
+use ingrain_text::{Origin, complain, estimate_tokens, say};
 use ingrain_tools::Toolbox;
 
 use super::Turn;
@@ -122,15 +122,17 @@ impl Turn<'_> {
     fn check_room(&self, budget: Budget, standing: usize, message: usize) -> Result<(), AgentError> {
         let (model, usable) = (&self.report.record.model, budget.usable);
         if standing > usable {
-            return Err(AgentError::Invalid(format!(
+            return Err(AgentError::Invalid(complain!(
                 "SOUL.md, the constitution and the tools take about {standing} tokens, but {model} has room for {usable}; \
-                 shorten them, or use a model with a larger `context`"
+                 shorten them, or use a model with a larger `context`",
+                "SOUL.md、宪章和工具约占 {standing} token，但 {model} 只能容纳 {usable}；请精简它们，或换用 `context` 更大的模型"
             )));
         }
         if standing + message > usable {
-            return Err(AgentError::TooLarge(format!(
+            return Err(AgentError::TooLarge(complain!(
                 "this message takes about {message} tokens, but {model} has room for {}; \
                  send less, put it in a file in the workspace, or use a model with a larger `context`",
+                "这条消息约占 {message} token，但 {model} 只能容纳 {}；请少发一些、放进工作区的文件，或换用 `context` 更大的模型",
                 usable - standing
             )));
         }
@@ -157,7 +159,7 @@ impl Turn<'_> {
         const TIME_WORDS: [&str; 9] =
             ["today", "tomorrow", "yesterday", "now", "current", "今天", "明天", "昨天", "现在"];
         // A small model works the date into whatever it is asked.
-        if self.info.small && !TIME_WORDS.iter().any(|word| query.terms.iter().any(|term| term == word)) {
+        if self.info.small && !TIME_WORDS.iter().any(|word| query.terms.contains(word)) {
             return String::new();
         }
         let now = self.agent.local_now(&self.persona);

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use ingrain_confidence::Effort;
 use ingrain_model::{Format, Image, Message, Priority, ToolCall, ToolSpec};
 use ingrain_store::{Approval, Entry, new_id};
-use ingrain_text::Origin;
+use ingrain_text::{Origin, complain};
 use serde::{Deserialize, Serialize};
 
 use crate::{Agent, AgentError, Notice};
@@ -110,18 +110,22 @@ impl TurnRequest {
         let results = if let Input::Results(results) = &self.input { results.as_slice() } else { &[] };
         let given = self.client.history.iter().flatten().chain(results).map(Message::text);
         if given.chain([self.input.text(), &self.client.system]).any(|text| text.len() > MAX_MESSAGE_BYTES) {
-            return Err(AgentError::TooLarge(
-                "a message may hold 1 MiB at most; put the text in a file instead".into(),
-            ));
+            return Err(AgentError::TooLarge(complain!(
+                "a message may hold 1 MiB at most; put the text in a file instead",
+                "一条消息最多 1 MiB；请把内容放进文件"
+            )));
         }
         if results.is_empty()
             && !matches!(self.input, Input::Correction(_))
             && self.input.text().trim().is_empty()
         {
-            return Err(AgentError::Invalid("the message is empty".into()));
+            return Err(AgentError::Invalid(complain!("the message is empty", "消息是空的")));
         }
         if self.conversation.trim().is_empty() || self.conversation.len() > MAX_CONVERSATION_ID_BYTES {
-            return Err(AgentError::Invalid("a conversation's id must hold from 1 to 200 bytes".into()));
+            return Err(AgentError::Invalid(complain!(
+                "a conversation's id must hold from 1 to 200 bytes",
+                "对话 ID 的长度必须在 1 到 200 字节之间"
+            )));
         }
         Ok(())
     }

@@ -6,9 +6,8 @@ mod recent;
 use std::str::FromStr;
 
 use ingrain_agent::{Agent, Persona, RequestError};
-use ingrain_model::complain;
 use ingrain_store::{Entry, StoreError, Tx};
-use ingrain_text::{Origin, fold, preview, redact, redact_json};
+use ingrain_text::{Origin, complain, fold, preview, redact, redact_json};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 

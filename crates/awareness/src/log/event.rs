@@ -4,9 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use ingrain_agent::RequestError;
-use ingrain_model::complain;
 use ingrain_store::{Entry, Event, Recorded};
-use ingrain_text::{Origin, fold, preview};
+use ingrain_text::{Origin, complain, fold, preview};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use ingrain_agent::RequestError;
-use ingrain_model::complain;
 use ingrain_store::{Entry, State, Store};
-use ingrain_text::{Origin, Problem, preview, redact_json};
+use ingrain_text::{Origin, Problem, complain, preview, redact_json};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use ingrain_agent::RequestError;
-use ingrain_model::complain;
 use ingrain_store::{Recorded, StoreError};
-use ingrain_text::{Origin, preview};
+use ingrain_text::{Origin, complain, preview};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use sqlx::AssertSqlSafe;

@@ -7,8 +7,7 @@ mod self_model;
 mod verify;
 
 use ingrain_agent::{Agent, RequestError};
-use ingrain_model::complain;
-use ingrain_text::{Origin, preview};
+use ingrain_text::{Origin, complain, preview};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};

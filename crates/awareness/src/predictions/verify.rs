@@ -2,9 +2,9 @@
 
 use ingrain_agent::RequestError;
 use ingrain_confidence::{Outcome, PredictionOutcome};
-use ingrain_model::{Priority, complain};
+use ingrain_model::Priority;
 use ingrain_store::{Entry, Event};
-use ingrain_text::{Origin, preview, truncate};
+use ingrain_text::{Origin, complain, preview, truncate};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

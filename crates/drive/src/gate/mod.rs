@@ -6,9 +6,8 @@ mod evidence;
 mod resolution;
 
 use ingrain_agent::RequestError;
-use ingrain_model::complain;
 use ingrain_store::ApprovalStatus;
-use ingrain_text::{Language, Origin, say};
+use ingrain_text::{Language, Origin, complain, say};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,4 @@
-use ingrain_model::complain;
+use ingrain_text::complain;
 use serde::{Deserialize, Serialize};
 
 use super::figure::{Amount, Points, Positive, Wording};

@@ -1,7 +1,6 @@
 //! Values of needs.toml that check themselves as they are read, so that an error has its line.
 
-use ingrain_model::complain;
-use ingrain_text::Language;
+use ingrain_text::{Language, complain};
 use serde::Deserialize;
 
 /// A number from `LOW` to `HIGH` thousandths.

@@ -7,7 +7,7 @@ mod read;
 use std::collections::BTreeMap;
 
 use ingrain_agent::RequestError;
-use ingrain_model::complain;
+use ingrain_text::complain;
 use jiff::civil::Time;
 use serde::Deserialize;
 

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use ingrain_model::complain;
-use ingrain_text::{MAX_FILE_BYTES, Problem, nearest};
+use ingrain_text::{MAX_FILE_BYTES, Problem, complain, nearest};
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue, Deserializer};
 

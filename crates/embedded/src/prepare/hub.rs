@@ -1,9 +1,9 @@
 //! The two requests that are made of a Hugging Face hub.
 
-use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use ingrain_text::root_cause;
 use reqwest::header::RANGE;
 use reqwest::{Client, RequestBuilder, Response};
 use serde::Deserialize;
@@ -84,8 +84,6 @@ impl From<reqwest::Error> for Failure {
     /// Names the host but not the URL, which after a redirect holds a signature.
     fn from(error: reqwest::Error) -> Self {
         let host = error.url().and_then(|url| url.host_str()).map(|host| format!(" ({host})"));
-        let error = error.without_url();
-        let cause = std::iter::successors(Some(&error as &dyn Error), |&error| error.source()).last();
-        Self::Download(format!("{}{}", cause.unwrap_or(&error), host.unwrap_or_default()))
+        Self::Download(format!("{}{}", root_cause(&error.without_url()), host.unwrap_or_default()))
     }
 }

@@ -70,6 +70,7 @@ fn mistakes_name_their_line() {
         ("Timezone: UTC+8\n时区：UTC+9", 2, "differs"),
         ("---\nname: a\nmodel:\n  primary: b\n---", 3, "takes text"),
         ("Allowed tools: whatever seems useful", 1, "not a tool's name"),
+        ("Allowed tools: Read, Bash(git:*)", 1, "only some calls"),
     ] {
         let problem = Soul::parse(text).unwrap_err();
         assert!(problem.line == Some(line) && problem.message.contains(cause), "{problem}");

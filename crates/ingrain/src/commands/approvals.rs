@@ -1,9 +1,8 @@
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use ingrain_model::complain;
 use ingrain_store::{Approval, Decision};
-use ingrain_text::say;
+use ingrain_text::{complain, say};
 
 use super::chat::{print_notice, print_reply, until_interrupted};
 use crate::context::{Context, note, table};

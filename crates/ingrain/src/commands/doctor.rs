@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
-use ingrain_model::complain;
 use ingrain_service::{Finding, Health};
+use ingrain_text::complain;
 
 use crate::context::Context;
 

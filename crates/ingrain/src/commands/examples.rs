@@ -2,8 +2,7 @@ use std::sync::Arc;
 
 use anyhow::Context as _;
 use ingrain_examples::Example;
-use ingrain_model::complain;
-use ingrain_text::{preview, say};
+use ingrain_text::{complain, preview, say};
 
 use crate::context::{Context, note, table};
 

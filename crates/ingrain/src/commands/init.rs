@@ -4,9 +4,9 @@ use std::process::ExitCode;
 use anyhow::{Context as _, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ingrain_agent::Agent;
-use ingrain_model::{PRESETS, complain};
+use ingrain_model::PRESETS;
 use ingrain_service::{Config, Health, Setup};
-use ingrain_text::{Language, say};
+use ingrain_text::{Language, complain, say};
 use serde_json::json;
 
 use crate::context::{Context, note};

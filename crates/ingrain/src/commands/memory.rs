@@ -2,9 +2,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use ingrain_memory::{Document, NewFact, Recalled};
-use ingrain_model::complain;
 use ingrain_service::Service;
-use ingrain_text::{redact, say};
+use ingrain_text::{complain, redact, say};
 use serde_json::json;
 
 use crate::context::{Context, note};

@@ -1,10 +1,9 @@
 use std::io::Write;
 
 use anyhow::{Context as _, bail, ensure};
-use ingrain_model::complain;
 use ingrain_rules::{Rule, Status, Tier};
 use ingrain_service::RuleSummary;
-use ingrain_text::{decode, parse_yaml, preview, say};
+use ingrain_text::{complain, decode, parse_yaml, preview, say};
 use serde_json::json;
 
 use super::health::{Health, Trigger};

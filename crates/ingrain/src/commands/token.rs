@@ -1,8 +1,7 @@
 use anyhow::ensure;
-use ingrain_model::complain;
 use ingrain_service::Caller;
 use ingrain_service::sidecar::Relay;
-use ingrain_text::say;
+use ingrain_text::{complain, say};
 use serde_json::json;
 
 use crate::context::{Context, note, table};

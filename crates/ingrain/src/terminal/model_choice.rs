@@ -1,8 +1,8 @@
 //! Which model, at which address, with which key: the questions that `init` and a first chat share.
 
-use ingrain_model::{PRESETS, Preset, ProviderSettings, complain};
+use ingrain_model::{PRESETS, Preset, ProviderSettings};
 use ingrain_service::{Config, DEFAULT_AGENT, Download, Home, Options, Service, Setup};
-use ingrain_text::{Language, say};
+use ingrain_text::{Language, complain, say};
 
 use super::prompt::{Left, Prompt};
 use super::screen::tell;

@@ -3,8 +3,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use ingrain_model::complain;
-use ingrain_text::{Language, fold, say};
+use ingrain_text::{Language, complain, fold, say};
 use parking_lot::Mutex;
 use rustyline::error::ReadlineError;
 use rustyline::history::MemHistory;

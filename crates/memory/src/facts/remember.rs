@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use ingrain_model::complain;
 use ingrain_store::{Change, Edit, Snapshot, StoreError};
-use ingrain_text::{Origin, preview, redact};
+use ingrain_text::{Origin, complain, preview, redact};
 use jiff::Timestamp;
 use serde::Serialize;
 

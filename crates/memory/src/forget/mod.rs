@@ -4,9 +4,8 @@ mod scrub;
 mod survey;
 mod target;
 
-use ingrain_model::complain;
 use ingrain_search::Kind;
-use ingrain_text::{Origin, preview};
+use ingrain_text::{Origin, complain, preview};
 use serde::Serialize;
 use sqlx::AssertSqlSafe;
 

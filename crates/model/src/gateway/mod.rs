@@ -16,9 +16,8 @@ pub use retries::Retries;
 use retries::{Attempts, RetryingEmbedder};
 use tokio::time::Instant;
 
-use crate::{
-    Delta, DeltaSink, Embedder, ModelError, ModelInfo, Priority, Provider, Reply, Request, complain,
-};
+use crate::{Delta, DeltaSink, Embedder, ModelError, ModelInfo, Priority, Provider, Reply, Request};
+use ingrain_text::complain;
 
 #[derive(Clone)]
 pub struct Gateway {

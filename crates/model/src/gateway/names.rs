@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ingrain_text::{nearest, preview};
+use ingrain_text::{complain, nearest, preview};
 
-use crate::{ModelError, Provider, complain};
+use crate::{ModelError, Provider};
 
 /// What the names of models mean.
 pub(super) struct Names {

@@ -7,12 +7,12 @@ use std::time::Duration;
 use genai::adapter::AdapterKind;
 use genai::resolver::{AuthData, Endpoint};
 use genai::{Headers, ModelIden, ServiceTarget};
-use ingrain_text::{REDACTED, redact};
+use ingrain_text::{REDACTED, complain, redact};
 use reqwest::Url;
 
 use super::failure::Failure;
 use super::{ProviderKind, ProviderSettings};
-use crate::{ModelError, complain};
+use crate::ModelError;
 
 const DEFAULT_TIMEOUT_SECONDS: f64 = 180.0;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);

@@ -9,7 +9,8 @@ use super::ask::Asking;
 use super::failure::Failure;
 use super::quirks::Quirks;
 use super::read::{self, Draft};
-use crate::{ChatModel, DeltaSink, ModelError, ModelInfo, Reply, Request, complain};
+use crate::{ChatModel, DeltaSink, ModelError, ModelInfo, Reply, Request};
+use ingrain_text::complain;
 
 /// A count below this is a server's placeholder, not a window.
 const SMALLEST_WINDOW: u64 = 1000;

@@ -6,7 +6,8 @@ use genai::adapter::AdapterKind;
 use super::ProviderKind;
 use super::account::{Account, Connection};
 use super::failure::Failure;
-use crate::{Embedder, ModelError, complain};
+use crate::{Embedder, ModelError};
+use ingrain_text::complain;
 
 pub struct HostedEmbedder {
     account: Arc<Account>,

@@ -1,15 +1,14 @@
 //! What went wrong on the wire, and what it means for the caller.
 
-use std::error::Error;
 use std::time::Duration;
 
 use genai::webc;
-use ingrain_text::{preview, truncate};
+use ingrain_text::{complain, preview, root_cause, truncate};
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use super::account::Account;
-use crate::{ModelError, complain};
+use crate::ModelError;
 
 /// No code is common to providers, so overflow is known by its wording.
 const OVERFLOW: [&str; 16] = [
@@ -188,20 +187,13 @@ impl From<genai::Error> for Failure {
             ChatResponse { body, .. } => Self::within_reply(&body),
             WebStream { error, .. } => match error.downcast::<genai::Error>() {
                 Ok(inner) => Self::from(*inner),
-                Err(other) => root_cause(other.as_ref()),
+                Err(other) => Self::Broken(root_cause(other.as_ref())),
             },
-            WebModelCall { webc_error: webc::Error::Reqwest(error), .. } => root_cause(&error),
+            WebModelCall { webc_error: webc::Error::Reqwest(error), .. } => Self::Broken(root_cause(&error)),
             WebModelCall { webc_error: webc::Error::ResponseFailedNotJson { .. }, .. } => Self::Foreign,
             WebModelCall { .. } => Self::Broken("its JSON is cut off or invalid".into()),
             StreamParse { serde_error, .. } => Self::Broken(serde_error.to_string()),
             other => Self::Broken(other.to_string()),
         }
     }
-}
-
-/// The outer errors of a request only repeat its URL.
-fn root_cause(error: &(dyn Error + 'static)) -> Failure {
-    Failure::Broken(
-        std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string(),
-    )
 }

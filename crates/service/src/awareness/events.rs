@@ -7,8 +7,7 @@ use ingrain_awareness::{
     EventType, Follower, Imported, Line, Log, LogId, NewEvent, Page, Predictions, Selection, SharedEvent,
 };
 use ingrain_identity::AgentName;
-use ingrain_model::complain;
-use ingrain_text::{Problem, decode};
+use ingrain_text::{Problem, complain, decode};
 use serde::Serialize;
 
 use crate::{Caller, ErrorKind, Service, ServiceError};

@@ -4,9 +4,8 @@ mod reports;
 mod silence;
 
 use ingrain_agent::{Agent, Choices, Input, TurnEvents, TurnReport, TurnRequest};
-use ingrain_model::complain;
 use ingrain_store::Decision;
-use ingrain_text::{Origin, fold, say};
+use ingrain_text::{Origin, complain, fold, say};
 use tokio_util::sync::CancellationToken;
 
 use crate::{ErrorKind, Service, ServiceError};

@@ -1,7 +1,6 @@
 //! The usual mistakes in config.toml, put in the owner's terms in place of the parser's.
 
-use ingrain_model::complain;
-use ingrain_text::{nearest, redact};
+use ingrain_text::{complain, nearest, redact};
 
 use super::Config;
 

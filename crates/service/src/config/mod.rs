@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 use ingrain_identity::AgentName;
 use ingrain_mcp::McpSettings;
-use ingrain_model::{ProviderSettings, complain};
-use ingrain_text::{Language, Problem};
+use ingrain_model::ProviderSettings;
+use ingrain_text::{Language, Problem, complain};
 use ingrain_tools::SearchSettings;
 use jiff::tz::TimeZone;
 use serde::Deserialize;

@@ -60,21 +60,6 @@ pub enum TaskAction {
     Done,
 }
 
-impl From<RequestError> for ServiceError {
-    fn from(error: RequestError) -> Self {
-        let kind = match error {
-            RequestError::Agent(error) => return error.into(),
-            RequestError::Invalid(_) => ErrorKind::Invalid,
-            RequestError::TooLarge(_) => ErrorKind::TooLarge,
-            RequestError::Unknown(_) => ErrorKind::NotFound,
-            RequestError::OwnerOnly(_) => ErrorKind::Forbidden,
-            RequestError::Refused(_) => ErrorKind::Conflict,
-            RequestError::Io(_) => ErrorKind::Setup,
-        };
-        Self::new(kind, error)
-    }
-}
-
 impl NewTask {
     fn intention(self, pool: &Pool) -> Result<NewIntention, RequestError> {
         let (now, language) = (pool.local_now(), pool.language());

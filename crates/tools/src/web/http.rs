@@ -1,8 +1,8 @@
 //! What fetching and searching share: a client for one request, and a bounded body.
 
-use std::error::Error;
 use std::time::Duration;
 
+use ingrain_text::root_cause;
 use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder, Response};
 use url::Url;
@@ -34,9 +34,6 @@ pub async fn body(mut response: Response) -> Result<Vec<u8>, ToolError> {
     Ok(body)
 }
 
-/// reqwest's own message is only "error sending request"; the cause is at the end of the chain.
 pub fn failure(error: reqwest::Error) -> ToolError {
-    let error = error.without_url();
-    let cause = std::iter::successors(Some(&error as &dyn Error), |&error| error.source()).last();
-    ToolError::Outside(format!("The request failed: {}", cause.unwrap_or(&error)))
+    ToolError::Outside(format!("The request failed: {}", root_cause(&error.without_url())))
 }

@@ -6,9 +6,8 @@ mod tuning;
 use std::path::{Path, PathBuf};
 
 use ingrain_drive::{NEEDS_FILE, Tuning};
-use ingrain_model::complain;
 use ingrain_store::{Change, Edit};
-use ingrain_text::{Origin, Problem, say};
+use ingrain_text::{Origin, Problem, complain, say};
 use serde::Serialize;
 use serde_json::Value;
 

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use ingrain_drive::{CEILING, FLOOR, NeedState, Needs};
 use ingrain_intentions::NewIntention;
-use ingrain_model::complain;
-use ingrain_text::{Origin, Problem, fold};
+use ingrain_text::{Origin, Problem, complain, fold};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::Value;
