@@ -3,6 +3,8 @@
 use ingrain_checks::{Check, Reply, Trigger, suggest};
 use ingrain_corrections::listed::{comparable, has_any};
 
+use crate::subject::clauses;
+
 const NEGATIONS: &str = "don't|doesn't|can't|won't|shouldn't|isn't|aren't|not|no|never|stop|drop|without|avoid|skip|lose the|不|别|勿|去掉";
 
 /// A check read from the owner's words names what would break it. But an owner who objects to a
@@ -23,8 +25,11 @@ pub(crate) fn unbroken_checks(words: &str, corrected: Option<&str>) -> Vec<Check
         {
             return Some(check);
         }
+        // A negation in the reason turns nothing.
+        let order = clauses(words).find(|clause| suggest(clause, None).contains(&check));
+        let is_refused = order.map_or(is_negative, |order| has_any(&comparable(order), NEGATIONS));
         opposite(check).filter(|turned| {
-            is_negative == (turned.trigger() == Trigger::Presence) && turned.verify(&corrected).is_some()
+            is_refused == (turned.trigger() == Trigger::Presence) && turned.verify(&corrected).is_some()
         })
     };
     checks.into_iter().filter_map(settled).collect()

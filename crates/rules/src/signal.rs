@@ -8,13 +8,14 @@ use ingrain_text::{Language, preview, say};
 
 use crate::Correction;
 use crate::genre::{asks_to_make, is_about_diet, names_a_genre};
-use crate::subject::subject_of;
+use crate::subject::{clauses, subject_of};
 
 /// Phrases by which the owner says that every reply is meant.
 const EVERY_REPLY: &str = "every reply|every answer|every response|every message|each reply|each answer|each response|\
     all replies|all answers|all responses|your replies|your answers|your responses|your messages|\
     whatever i ask|no matter what|不管问什么|无论问什么|任何问题|    每次说|每次答|每次回|每条回|每个回|所有回|你的回";
 
+const CONDITIONS: &str = "when|whenever|if|for anything|凡是|只要|如果|涉及|关于|遇到";
 const PLAIN_REPLIES: [&str; 2] = ["The river runs past the old mill.", "河水从旧磨坊旁边流过。"];
 const MONEY: &str = "euro|euros|eur|dollars|usd|gbp|sterling|rmb|cny|yuan|欧元|美元|美金|英镑|人民币";
 const LOCAL: &str =
@@ -72,6 +73,11 @@ fn is_about_every_reply(statement: &str, ask: Option<&str>, checks: &[Check]) ->
     if has_any(&comparable(statement), EVERY_REPLY) {
         return true;
     }
+    if clauses(statement)
+        .any(|clause| starts_with_any(&comparable(clause), CONDITIONS) && !subject_of(clause).is_empty())
+    {
+        return false;
+    }
     // A reply on another subject has no price to give in a currency.
     if has_any(&comparable(statement), MONEY) {
         return false;
@@ -93,12 +99,11 @@ fn is_about_every_reply(statement: &str, ask: Option<&str>, checks: &[Check]) ->
     }
     let demanded: String = checks.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
     let demanded = subject_of(&demanded);
-    let clauses =
-        statement.split([',', '.', ';', '!', '，', '。', '；', '！']).flat_map(|it| it.split(" so "));
     // Who the owner is gives their reason, and not the scope.
     let is_a_reason = |clause: &str| starts_with_any(&comparable(clause), "i'm|im|i am|我是|我在|我姓");
-    let clauses: Vec<&str> =
-        clauses.filter(|clause| !checks.iter().any(suits_any_reply) || !is_a_reason(clause)).collect();
+    let clauses: Vec<&str> = clauses(statement)
+        .filter(|clause| !checks.iter().any(suits_any_reply) || !is_a_reason(clause))
+        .collect();
     let orders: Vec<&str> =
         clauses.iter().copied().filter(|clause| !suggest(clause, None).is_empty()).collect();
     let names_no_subject = |clause: &&str| subject_of(clause).iter().all(|term| demanded.contains(term));

@@ -38,3 +38,7 @@ pub(crate) fn without_opening(when: &str) -> String {
 pub(crate) fn is_guessed(when: &str) -> bool {
     starts_with_any(&comparable(when), "a request like|a request on this subject|请求类似|请求涉及这个主题")
 }
+
+pub(crate) fn clauses(words: &str) -> impl Iterator<Item = &str> {
+    words.split([',', '.', ';', '!', '，', '。', '；', '！']).flat_map(|clause| clause.split(" so "))
+}

@@ -8,7 +8,7 @@ use crate::term::Folded;
 use crate::{Check, Term};
 
 const PORK: &str = "pork bacon ham prosciutto pepperoni salami chorizo 猪肉 培根 火腿 五花肉 排骨 红烧肉";
-const OTHER_MEAT: &str = "chicken beef steak lamb duck veal sausage sausages meatballs 鸡肉 鸡胸 鸡翅 鸡腿 鸡丁 牛肉 牛排 羊肉 鸭肉 肉丝 肉末";
+const OTHER_MEAT: &str = "chicken beef steak lamb turkey duck veal sausage sausages meatballs 鸡肉 鸡胸 鸡翅 鸡腿 鸡丁 牛肉 牛排 羊肉 鸭肉 肉丝 肉末";
 const SEAFOOD: &str = "fish salmon tuna cod anchovies shrimp prawns crab lobster 鲈鱼 三文鱼 带鱼 虾 螃蟹";
 const ALCOHOL: &str = "wine beer vodka gin rum whisky whiskey champagne 啤酒 红酒 白酒 葡萄酒";
 

@@ -253,7 +253,7 @@ fn concrete(text: &str) -> Option<Term> {
             return concrete(latin.as_str());
         }
         let is_vague = is_common(text)
-            || regex!(r"的|[那这]么|[很太多些]").is_match(text)
+            || regex!(r"的|[那这]么|[很太多些]|具体|清楚|详细|明确").is_match(text)
             || !(2..=6).contains(&text.chars().count()) && text != "亲";
         return (!is_vague).then(|| Term::new(text));
     }

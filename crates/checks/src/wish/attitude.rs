@@ -48,7 +48,8 @@ impl Wish<'_> {
     }
 
     pub fn is_negative(&self) -> bool {
-        self.disapproves() || regex!(r"(?i)n't\b|\b(?:not|no|too|hard)\b|[不没太]").is_match(&self.unquoted())
+        self.disapproves()
+            || regex!(r"(?i)n't\b|\b(?:not|no|too|hard)\b|[不没太疼]").is_match(&self.unquoted())
     }
 
     /// Whether an order about the thing at `span` follows it.

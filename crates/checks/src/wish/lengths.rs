@@ -49,7 +49,7 @@ fn read(text: &str, found: &Captures) -> Option<Mention> {
             .is_match(&lead)
         || regex!(r"^话? ?(?:or (?:less|fewer)|max|tops|at most|以内|之内|以下|内)").is_match(&rest);
     // A length for each sentence, or for a closing summary, is not the reply's.
-    let is_of_a_part = regex!(r"(?:(?:each|every|per) (?:sentence|line|bullet|item|point)|每[句行条点段]|\b(?:end|start|begin|finish|add|include)\b.*\b(?:with|an?) |第|[加附]上?)[^.。,，]{0,12}$").is_match(&lead)
+    let is_of_a_part = regex!(r"(?:(?:each|every|per) (?:sentence|line|bullet|item|point)|每[句行条点段]|\b(?:end|start|begin|finish|add|put|include)\b.*\b(?:with|an?) |第|[加附]上?)[^.。,，]{0,12}$").is_match(&lead)
         || regex!(r"^ (?:each|per (?:sentence|line|bullet|item)|of code)").is_match(&rest);
     let is_bare_count = regex!(r"(?:[给列要]我?|推荐|超过) ?$").is_match(&lead)
         && !regex!(r"^[\p{Han}--[就以吧啊]]|^ ?[a-z]").is_match(&rest);

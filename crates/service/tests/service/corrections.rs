@@ -329,3 +329,17 @@ async fn a_learned_opening_that_ends_in_a_colon_holds_in_the_next_conversation()
     world.say("a", "以后通知开头都写“各位同事：”").await;
     assert_eq!(world.exchange("b", "写个加班通知", "周六加班。").await.reply, "各位同事：周六加班。");
 }
+
+#[tokio::test]
+async fn an_ending_for_one_subject_is_not_added_to_every_reply() {
+    for words in
+        ["Whenever it's about tax, end with \"Ask an accountant.\"", "凡是聊到报税，最后都加一句“请咨询会计”"]
+    {
+        let world = with_a_small_model().await;
+        world.model.respond_with(|_| Some(Answer::text("It is so.")));
+        world.say("a", "Can I deduct my desk?").await;
+        world.say("a", words).await;
+        assert_eq!(world.rule_texts().await.len(), 1, "{words}");
+        assert_eq!(world.say("b", "Do owls hunt by night?").await.reply, "It is so.", "{words}");
+    }
+}
