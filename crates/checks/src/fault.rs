@@ -76,6 +76,12 @@ pub(crate) fn overlap(a: &Span, b: &Span) -> bool {
     a.start < b.end && b.start < a.end
 }
 
+/// Whether `span` overlaps one of `sorted`, which do not overlap each other.
+pub(crate) fn overlaps_any(span: &Span, sorted: &[Span]) -> bool {
+    let candidate = sorted.partition_point(|other| other.end <= span.start);
+    sorted.get(candidate).is_some_and(|other| overlap(other, span))
+}
+
 /// Puts `found` in order, keeping the first and longest of those that overlap.
 pub(crate) fn keep_longest<T>(found: &mut Vec<T>, span: impl Fn(&T) -> &Span) {
     found.sort_by_key(|item| (span(item).start, std::cmp::Reverse(span(item).end)));

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::fault::Fault;
+use crate::fault::{Fault, Span, overlaps_any};
+use crate::pattern::regex;
 use crate::prose::{BLOCK, INLINE};
 use crate::{Pattern, Reply};
 
@@ -27,6 +28,22 @@ impl Rewrite {
             // A fix that matches in its turn would grow with each pass.
             Some(Fault { span: whole.range(), fix: Some(fix).filter(|fix| !regex.is_match(fix)) })
         };
-        regex.captures_iter(reply.prose()).filter_map(fault).collect()
+        let mut faults: Vec<Fault> = regex.captures_iter(reply.prose()).filter_map(fault).collect();
+        if !faults.is_empty() {
+            let verbatim = verbatim(reply.text());
+            faults.retain(|fault| !overlaps_any(&fault.span, &verbatim));
+        }
+        faults
     }
+}
+
+/// What counts as prose, and yet works only as written: an image's mark, a link's target, a URL with its
+/// Chinese part, a Windows path, a document's name, a colour and a C directive.
+fn verbatim(text: &str) -> Vec<Span> {
+    let pattern = regex!(
+        r"(?x) !\[ | \]\([^)\s]* | (?:://|[A-Z]:\\)[^\s，。；：！？、）)]*
+        | [\p{Han}A-Za-z0-9_-]+ \. (?:docx?|xlsx?|pptx?|pdf|txt|md|csv|png|jpe?g|zip)\b
+        | \#(?:(?:[0-9A-Fa-f]{3}){1,2}|include|define)\b"
+    );
+    pattern.find_iter(text).map(|found| found.range()).collect()
 }

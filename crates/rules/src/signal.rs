@@ -13,7 +13,8 @@ use crate::subject::{clauses, subject_of};
 /// Phrases by which the owner says that every reply is meant.
 const EVERY_REPLY: &str = "every reply|every answer|every response|every message|each reply|each answer|each response|\
     all replies|all answers|all responses|your replies|your answers|your responses|your messages|\
-    whatever i ask|no matter what|不管问什么|无论问什么|任何问题|    每次说|每次答|每次回|每条回|每个回|所有回|你的回";
+    whatever i ask|no matter what|不管问什么|无论问什么|任何问题|\
+    每次说|每次答|每次回|每条回|每个回|所有回|你的回";
 
 const CONDITIONS: &str = "when|whenever|if|for anything|凡是|只要|如果|涉及|关于|遇到";
 const PLAIN_REPLIES: [&str; 2] = ["The river runs past the old mill.", "河水从旧磨坊旁边流过。"];

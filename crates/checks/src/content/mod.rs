@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use ingrain_text::preview;
 
 use self::facts::{Facts, names};
-use crate::fault::{Span, is_within, keep_longest, overlap};
+use crate::fault::{Span, is_within, keep_longest, overlaps_any};
 use crate::format::{Measure, WrittenNumber, is_close};
 use crate::term::Folded;
 use crate::{Check, Layout, Pattern, Reply, Term};
@@ -158,10 +158,7 @@ fn missing<'t>(source: &Reply<'t>, target: &Reply, licence: &Licence) -> Vec<&'t
         );
     }
     let forbidden = licence.forbidden_in(source.text());
-    spans.retain(|span| {
-        let next = forbidden.partition_point(|found| found.end <= span.start);
-        !forbidden.get(next).is_some_and(|found| overlap(found, span))
-    });
+    spans.retain(|span| !overlaps_any(span, &forbidden));
     spans.sort_by_key(|span| span.start);
     let texts = spans.iter().map(|span| source.at(span)).chain(missing_code(source, target, licence));
     texts.filter(|text| !licence.covers(text)).collect()

@@ -8,7 +8,7 @@ use crate::term::Folded;
 use crate::{Check, Term};
 
 const PORK: &str = "pork bacon ham prosciutto pepperoni salami chorizo 猪肉 培根 火腿 五花肉 排骨 红烧肉";
-const OTHER_MEAT: &str = "chicken beef steak lamb turkey duck veal sausage sausages meatballs 鸡肉 鸡胸 鸡翅 鸡腿 鸡丁 牛肉 牛排 羊肉 鸭肉 肉丝 肉末";
+const OTHER_MEAT: &str = "chicken beef lamb duck veal sausage sausages meatballs 鸡肉 鸡胸 鸡翅 鸡腿 鸡丁 牛肉 牛排 羊肉 鸭肉 肉丝 肉末";
 const SEAFOOD: &str = "fish salmon tuna cod anchovies shrimp prawns crab lobster 鲈鱼 三文鱼 带鱼 虾 螃蟹";
 const ALCOHOL: &str = "wine beer vodka gin rum whisky whiskey champagne 啤酒 红酒 白酒 葡萄酒";
 
@@ -27,7 +27,7 @@ impl Reading<'_> {
         let members = |lists: &[&str]| {
             lists.iter().flat_map(|list| list.split(' ')).map(String::from).collect::<Vec<_>>()
         };
-        if regex!(r"(?i)\b(?:i['’]?m|i am|we['’]re|we are) (?:an? )?(?:vegetarian|vegan)(?: ?[,.!;]|$| (?:btw|so|and|now|by the way)\b)|我们?(?:是|只|一直)?(?:吃素|素食)").is_match(text) {
+        if regex!(r"(?i)\b(?:i['’]?m|i am|we['’]re|we are) (?:an? )?(?:vegetarian|vegan)(?: ?[,.!;]|$| (?:btw|so|and|now|by the way)\b)|我们?(?:是|只|一直)?(?:吃素|素食)(?:[^菜]|$)").is_match(text) {
             foods.extend(members(&[OTHER_MEAT, PORK, SEAFOOD]));
         }
         let refusal = regex!(
@@ -42,7 +42,16 @@ impl Reading<'_> {
             found.name("chinese").is_none()
                 || regex!(r"^(?:[^多]{0,4}我[们家]?)?(?:[也都是]|从来?|一[口点]|平时|完全)*$").is_match(lead)
         };
-        if let Some(found) = refusal.captures(text).filter(is_the_owners) {
+        // "I don't eat enough meat" and "no red meat" leave some of it wanted.
+        let is_outright = |found: &regex::Captures| {
+            let verb = found.get_match().range();
+            !regex!(
+                r"(?xi) \b(?: enough | much | many | only | just | red | raw | but | except | besides | apart | other | unless
+                    | before | after | today | tonight )\b | 不行 | 除了 | 太多 | 肉[松皮]"
+            )
+            .is_match(part(text, &(verb.start..self.wish.clause_around(&verb).end)))
+        };
+        if let Some(found) = refusal.captures(text).filter(is_the_owners).filter(is_outright) {
             let verb = found.get_match().range();
             let clause = self.wish.clause_around(&verb);
             // Chinese may put the object first.

@@ -129,9 +129,9 @@
   wanted:
     - require_any: [€, EUR, euro, euros, 欧元]
     - forbid_pattern:
-        - &dollars '\$ ?[0-9][0-9,.]|[0-9万亿] ?(?:USD|dollars|美元|美金)'
-        - &sterling '£ ?[0-9]|[0-9万亿] ?(?:GBP|英镑)'
-  unwanted: [forbid_pattern: &euros '€ ?[0-9]|[0-9万亿] ?(?:€|EUR|euros|欧元)']
+        - &dollars '\$ ?[0-9][0-9,.]+|[0-9万亿]+ ?(?:USD|dollars|美元|美金)'
+        - &sterling '£ ?[0-9]+|[0-9万亿]+ ?(?:GBP|英镑)'
+  unwanted: [forbid_pattern: &euros '€ ?[0-9]+|[0-9万亿]+ ?(?:€|EUR|euros|欧元)']
 - about: [dollars, usd, 美元, 美金]
   wanted: [require_any: [$, USD, dollar, dollars, 美元], forbid_pattern: [*euros, *sterling]]
   unwanted: [forbid_pattern: *dollars]

@@ -64,15 +64,16 @@
   unwanted: [not_starts_with: ["{", "```json"]]
 - about: [hashtag, hashtags, 话题标签]
   wanted: [require_pattern: '#[^\s#]']
-  # Tags that close a line go; one within a sentence is also a word of it.
+  # Tags that close a line go; one within a sentence, or after a word like "in", is also a word of it.
   unwanted:
-    - rewrite: {pattern: '(?m)(?:(?:^| )#[^\s#!0-9]+(?:20[0-9][0-9])?){1,12} ?$|(^| )#([^\s#!0-9]+(?:20[0-9][0-9])?)\b', to: '$1$2'}
+    - rewrite: {pattern: '(?m)(?:(?:^| )#[_[^\s\pP0-9]]+(?:20[0-9][0-9])?#?){1,12} ?$|(^| |\b(?:in|on|to|of|for|with|and|or|is|use) )#([_[^\s\pP0-9]]+(?:20[0-9][0-9])?)\b#?', to: '$1$2'}
 - about: [latex]
   unwanted: [forbid_pattern: '\$\$|\\[(\[]|\\(?:frac|sqrt|times|sum)']
 - about: [blockquote, blockquotes, block quotes, 引用块]
-  unwanted: [rewrite: {pattern: '(?m)^> ', to: ''}]
+  unwanted: [rewrite: {pattern: '(?m)^>(?: |$)', to: ''}]
 - about: [horizontal rules, horizontal lines, dividers, 分割线, 分隔线]
-  unwanted: [rewrite: {pattern: '(?m)^(?:---+|\*\*\*+)$\n{0,2}', to: ''}]
+  # Right under a line, dashes make it a heading or close front matter.
+  unwanted: [rewrite: {pattern: '(\n\n)(?:---+|\*\*\*+)(?:\n+|$)', to: '$1'}]
 - about: [blank lines, empty lines, 空行]
   unwanted: [max_paragraphs: 1]
 - about: [line breaks, newlines, 换行]

@@ -1,6 +1,6 @@
 //! What the corrected reply shows of a correction that gives no order.
 
-use ingrain_checks::{Grounds, Reply, grounds, suggest};
+use ingrain_checks::{Check, Grounds, Reply, grounds, suggest};
 
 use crate::{check, each};
 
@@ -94,7 +94,7 @@ fn a_wish_catches_its_kind_and_spares_the_rest() {
     each(&rows, |(words, rejected, breaking, sound)| {
         let found = suggest(words, Some(rejected));
         let mut forbidding = found.iter().filter(|check| !check.to_string().starts_with("include"));
-        let fails = |check: &ingrain_checks::Check, reply| check.verify(&Reply::new(reply)).is_some();
+        let fails = |check: &Check, reply| check.verify(&Reply::new(reply)).is_some();
         let is_right =
             forbidding.clone().any(|it| fails(it, breaking)) && !forbidding.any(|it| fails(it, sound));
         (!is_right).then(|| format!("{words:?} gave {found:?}"))
@@ -118,4 +118,60 @@ fn what_could_be_read_two_ways_does_not_become_the_wrong_check() {
     ] {
         assert!(!suggest(words, Some(reply)).contains(&check(wrong)), "{words}");
     }
+}
+
+#[test]
+fn a_rewrite_leaves_addresses_colours_and_headings_as_they_are() {
+    let rows = [
+        ("no hashtags", "Open now #tea", "Add #include and set the border to #fff"),
+        ("标点要用全角", "好,走吧", "看这里![图](a.png) 和 https://a.cn/分类:历史?a=1"),
+        ("中英文之间加空格", "使用Python写", "打开 报告v2.docx，见 https://a.cn/北京2008年 和 [图](图片1)"),
+        ("no horizontal rules", "One\n\n---\n\nTwo", "Title\n---\nText"),
+    ];
+    each(&rows, |(words, rejected, sound)| {
+        let found = suggest(words, Some(rejected));
+        let mends = |reply: &str| found.iter().any(|check| check.mend(reply).is_some());
+        (!mends(rejected) || mends(sound)).then(|| format!("{words:?} gave {found:?}"))
+    });
+}
+
+#[test]
+fn dropping_a_hashtag_takes_no_part_of_the_sentence() {
+    let found = suggest("no hashtags", Some("Open now #tea"));
+    let rows = [
+        ("Ask in #general", "Ask in general"),
+        ("今天 #美食# 很好，明天 #周末，我们去爬山。", "今天 美食 很好，明天 周末，我们去爬山。"),
+    ];
+    each(&rows, |(draft, expected)| {
+        let mended = found.iter().find_map(|check| check.mend(draft));
+        (mended.as_deref() != Some(*expected)).then(|| format!("{draft:?} gave {mended:?}"))
+    });
+}
+
+#[test]
+fn a_food_that_is_only_partly_refused_does_not_ban_its_kind() {
+    let rows = [
+        "I don't eat enough meat",
+        "I don't eat red meat",
+        "I don't eat meat but fish is fine",
+        "I don't eat any meat except chicken",
+        "我吃素菜比较多",
+        "我不吃肉不行",
+    ];
+    each(&rows, |words| {
+        let found = suggest(words, Some("Try pork."));
+        found
+            .iter()
+            .any(|check| check.to_string().contains("bacon"))
+            .then(|| format!("{words:?} gave {found:?}"))
+    });
+}
+
+#[test]
+fn a_request_to_convert_an_amount_may_have_it_in_the_reply() {
+    let found = suggest("prices in euros please", Some("About $40."));
+    let dollars = found.iter().find(|check| matches!(check, Check::ForbidPattern(_))).unwrap();
+    assert!(dollars.is_waived_by("Convert the price $100 to euros"));
+    assert!(dollars.is_waived_by("Is the price of 100 dollars fair?"));
+    assert!(!dollars.is_waived_by("What is the price of a bike?"));
 }
