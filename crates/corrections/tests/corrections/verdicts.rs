@@ -123,3 +123,18 @@ fn asking_about_the_replys_words_corrects_nothing() {
         assert_eq!(read(text, previous), None, "{text}");
     }
 }
+
+#[test]
+fn an_everyday_want_is_no_rule() {
+    for text in [
+        "I always need a coffee in the morning",
+        "For breakfast I just want toast",
+        "I need this for every student in my class",
+        "There's no point in telling me, I already sold it",
+    ] {
+        assert!(
+            read(text, Some(EXCHANGE)).is_none_or(|reading| reading.teaching != Teaching::Rule),
+            "{text}"
+        );
+    }
+}

@@ -158,9 +158,48 @@ fn questions_quotations_and_talk_of_time_set_nothing() {
         "设置提醒的方法",
         "明天三点开会，他会提醒我",
     ];
+    assert_set_nothing(&messages);
+}
+
+fn assert_set_nothing(messages: &[&str]) {
     let fired: Vec<_> =
         messages.iter().filter(|it| read_request(it, &now(), Language::En).is_some()).collect();
     assert!(fired.is_empty(), "{fired:?}");
+}
+
+#[test]
+fn only_the_owners_waking_moves_an_hour_to_the_morning() {
+    assert_read(
+        "remind me at 5 to get up-to-date figures => 03-06 17:00 remind get up-to-date figures
+        Remind me at 3 to wake up the baby => 03-06 15:00 remind wake up the baby
+        明天6点叫我 => 03-07 06:00 remind 明天6点叫我
+        明天两点叫我 => 03-07 14:00 remind 明天两点叫我",
+    );
+}
+
+#[test]
+fn names_recollections_and_talk_of_alarms_set_nothing() {
+    assert_set_nothing(&[
+        "下午叫我小王就行",
+        "每天早上叫我老板",
+        "今天下午三点叫我去面试，好紧张",
+        "每天早上设置闹钟很麻烦",
+        "明天早上定闹钟也没用",
+        "Remind me about the meeting I had on Monday at 3pm",
+        "Remind me of what we decided on Friday at 10am",
+    ]);
+}
+
+#[test]
+fn a_time_that_is_not_the_reminders_is_left_to_the_model() {
+    assert_set_nothing(&[
+        "Set a timer for 1:30",
+        "Remind me tomorrow I have the dentist at 8am",
+        "Remind me this evening about 7 to call Mum",
+        "明天三点开会，提前半小时，提醒我一下",
+        "明天下午三点的飞机，记得提醒我",
+        "今晚设个闹钟",
+    ]);
 }
 
 #[test]
