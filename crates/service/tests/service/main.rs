@@ -11,6 +11,7 @@ mod examples;
 mod faults;
 mod intentions;
 mod nodes;
+mod openclaw;
 mod receipts;
 mod rules;
 mod scene;

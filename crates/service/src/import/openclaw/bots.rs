@@ -98,7 +98,11 @@ impl Plan<'_> {
         channel: &Node,
     ) -> Result<Vec<String>, Problem> {
         let mut owners = settings.at("commands.ownerAllowFrom")?.texts()?;
-        owners.retain(|user| user.split_once(':').is_none_or(|(it, _)| matches!(it, "telegram" | "tg")));
+        owners.retain(|user| match user.split_once(':') {
+            Some((channel, _)) => matches!(channel, "telegram" | "tg"),
+            // A phone number is for another channel, and would read as a stranger's id.
+            None => !user.starts_with('+'),
+        });
         if owners.is_empty() {
             let paired = self.stored.paired.iter().filter(|(it, _)| fold(it) == fold(account));
             owners = bot.at("allowFrom")?.or(channel.at("allowFrom")?).texts()?;
