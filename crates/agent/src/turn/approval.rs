@@ -14,6 +14,8 @@ use crate::history::INTERRUPTED;
 use crate::{AgentError, Notice, NoticeKind};
 
 const WAITING: &str = "Not run: this waits for the owner's approval.";
+const DENIED: &str = "Not run: the owner denied it. Do not try another way.";
+const HELD_A_CREDENTIAL: &str = "Not run: a call of this step held a credential, which is never stored. Use a secret that the owner granted by name.";
 
 type Writing<'t, T> = Pin<Box<dyn Future<Output = Result<T, StoreError>> + Send + 't>>;
 
@@ -77,9 +79,9 @@ impl Turn<'_> {
         let Some((call, rest)) = held.calls.split_first() else { return Ok(Outcome::Completed) };
         let scene = self.scene(true);
         let refusal = match self.inspect(call, &scene) {
-            _ if approval.status != ApprovalStatus::Allowed => Some("Not run: the owner denied it. Do not try another way.".to_owned()),
-            _ if call.arguments.contains(REDACTED) => {
-                Some("Not run: it held a credential, which is never stored. Use a secret that the owner granted by name.".to_owned())
+            _ if approval.status != ApprovalStatus::Allowed => Some(DENIED.to_owned()),
+            _ if held.calls.iter().any(|call| call.arguments.contains(REDACTED)) => {
+                Some(HELD_A_CREDENTIAL.to_owned())
             }
             // SOUL.md or the configuration has changed since the question was asked.
             Verdict::Deny(reason) => Some(reason),
@@ -94,7 +96,7 @@ impl Turn<'_> {
             self.run_call(call, &scene, Budget::new(self.info.context, None, 1.0)).await?;
         }
         let is_latest = self.conversation.rounds.last().is_some_and(|round| round.is(&self.round));
-        let rest = if is_latest && approval.status == ApprovalStatus::Allowed {
+        let rest = if is_latest && refusal.is_none() {
             rest.to_vec()
         } else {
             rest.iter().for_each(|call| drop(self.refuse(call, "Not run.".to_owned())));

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use ingrain_agent::{Announcement, Held, Outcome, TurnRecord};
 use ingrain_memory::Said;
-use ingrain_model::Message;
+use ingrain_model::{Message, ToolCall};
 use ingrain_store::{Approval, ApprovalStatus, Entry, Resumption};
 use ingrain_text::{Language, Origin, preview, say};
 use tokio_util::sync::CancellationToken;
@@ -86,11 +86,12 @@ impl Service {
         approval: &Approval,
         started: i64,
     ) -> Result<(String, Vec<Entry>), ServiceError> {
-        let Held { turn, .. } = held_by(approval)?;
+        let Held { turn, calls, .. } = held_by(approval)?;
         let events = || self.store().events().subject(&turn);
         let said = events().after(started).fetch::<Said>().await?;
         let messages: Vec<Message> = said.into_iter().map(|said| said.event.message).collect();
-        let outcome = account(approval.status, &messages, self.language());
+        let allowed = calls.first().filter(|_| approval.status == ApprovalStatus::Allowed);
+        let outcome = account(allowed, &messages, self.language());
         let earlier = match events().newest_first().limit(1).fetch::<TurnRecord>().await?.pop() {
             Some(record) if record.id > started => return Ok((outcome, Vec::new())),
             record => record.map(|record| record.event).unwrap_or_default(),
@@ -105,11 +106,14 @@ impl Service {
 }
 
 /// `messages` are those that the turn added once the call had been started, or refused.
-fn account(status: ApprovalStatus, messages: &[Message], language: Language) -> String {
-    let result = messages.first().filter(|message| matches!(message, Message::Tool { .. }));
+fn account(allowed: Option<&ToolCall>, messages: &[Message], language: Language) -> String {
+    // After a refusal, the first result is that of the next call.
+    let is_allowed = |id: &str| allowed.is_some_and(|call| call.id == id);
+    let result =
+        messages.first().filter(|it| matches!(it, Message::Tool { call_id, .. } if is_allowed(call_id)));
     let reply = messages.last().filter(|it| matches!(it, Message::Assistant { .. }) && it.calls().is_empty());
     match (result, reply) {
-        (None, _) if status == ApprovalStatus::Allowed => say!(
+        (None, _) if allowed.is_some() => say!(
             language,
             "The call had started, and may or may not have taken effect. I have not run it again; please check.",
             "该调用已经开始，可能已生效，也可能没有。我没有重新执行，请你核实。"

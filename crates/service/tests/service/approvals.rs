@@ -49,6 +49,20 @@ async fn a_risky_call_waits_across_a_restart_and_runs_once() {
     }
 }
 
+#[tokio::test]
+async fn a_held_call_never_runs_with_the_placeholder_of_a_credential() {
+    for world in World::on_each_database("").await {
+        world.write("main/SOUL.md", CAREFUL);
+        let with_key = ("shell", json!({"command": "echo password=hunter42 > b"}));
+        let approval = waiting(&world, "c", vec![write("a"), with_key]).await;
+        let resumed = world.exchange("c", &format!("/allow {approval}"), "I could not.").await;
+        assert!(resumed.record.steps.len() == 2 && resumed.record.steps.iter().all(|step| step.failed));
+        assert!(
+            world.last_prompt().contains("held a credential") && !world.path("main/workspace/b").exists()
+        );
+    }
+}
+
 async fn allow(service: &Service, approval: i64) -> Result<TurnReport, ServiceError> {
     service.decide(approval, Decision::AllowOnce, &|_| {}, &CancellationToken::new()).await
 }
@@ -147,6 +161,20 @@ async fn a_crash_after_the_call_gives_its_result_and_an_unbroken_answer_adds_no_
     finish_orphans(&world.service).await;
     assert!(matches!(&world.told().await[..], [told] if told.contains("Its result: Wrote 1")));
     assert!(!world.path("main/workspace/a").exists());
+}
+
+#[tokio::test]
+async fn a_crash_after_a_denial_does_not_say_that_the_call_ran() {
+    let mut world = World::new("").await;
+    world.write("main/SOUL.md", CAREFUL);
+    let approval = waiting(&world, "c", vec![write("a"), write("b")]).await;
+    world.model.push(Answer::call("read_file", json!({"path": "a"}))).push(Answer::hang());
+    let denial = format!("/deny {approval}");
+    drop(frozen_once(world.say("c", &denial), async || world.model.requests().len() == 3).await);
+
+    world.restart().await;
+    finish_orphans(&world.service).await;
+    assert!(matches!(&world.told().await[..], [told] if told.ends_with("The call was not run.")));
 }
 
 #[tokio::test]
