@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use ingrain_text::complain;
 pub use meter::{Call, Meter, Unmetered};
 use names::{Named, Names};
 pub use retries::Retries;
@@ -17,7 +18,6 @@ use retries::{Attempts, RetryingEmbedder};
 use tokio::time::Instant;
 
 use crate::{Delta, DeltaSink, Embedder, ModelError, ModelInfo, Priority, Provider, Reply, Request};
-use ingrain_text::complain;
 
 #[derive(Clone)]
 pub struct Gateway {
@@ -74,7 +74,7 @@ impl Gateway {
     ) -> Result<Reply, ModelError> {
         let began = Instant::now();
         let chosen = self.names.look_up(call.model)?;
-        let fallbacks = self.fallbacks_for(chosen.canonical);
+        let fallbacks = self.fallbacks_for(chosen.canonical, request);
         let share = |models_left: usize| {
             self.retries.within.saturating_sub(began.elapsed())
                 / u32::try_from(models_left).unwrap_or(u32::MAX)
@@ -112,9 +112,12 @@ impl Gateway {
         Err(ModelError::Unavailable { message, status, retry_after })
     }
 
-    fn fallbacks_for(&self, chosen: &str) -> Vec<&str> {
+    fn fallbacks_for(&self, chosen: &str, request: &Request) -> Vec<&str> {
         let is_chosen = |name: &str| self.names.look_up(name).is_ok_and(|named| named.canonical == chosen);
-        self.fallback.iter().map(String::as_str).filter(|name| !is_chosen(name)).collect()
+        // It would answer as if it had seen the pictures.
+        let is_blind =
+            |name: &str| !request.images.is_empty() && self.info(name).is_ok_and(|info| !info.reads_images);
+        self.fallback.iter().map(String::as_str).filter(|name| !is_chosen(name) && !is_blind(name)).collect()
     }
 
     /// Tries one model for as long as is `allowed`.

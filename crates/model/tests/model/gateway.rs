@@ -120,6 +120,17 @@ async fn fallbacks_are_tried_in_order_past_broken_ones_and_the_owner_is_warned()
     assert_eq!(*meter.0.lock(), [("spare/first".into(), Priority::Interactive, 12)]);
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_picture_does_not_go_to_a_fallback_that_cannot_see_it() {
+    let blind = Fixed::saying("A cat.");
+    let picture = Image { media_type: "image/png".into(), base64: "AAAA".into() };
+    let request = Request { images: vec![picture], ..hello() };
+    let outcome =
+        patient(&Fixed::down(0, None), &blind, &["spare/m"]).chat(call("work/m"), &request, None).await;
+    assert!(matches!(outcome, Err(ModelError::Unavailable { .. })));
+    assert!(blind.asked.lock().is_empty());
+}
+
 #[tokio::test]
 async fn a_refusal_does_not_fall_back() {
     let refusing = Fixed { outcome: Err(ModelError::Overflow("Too long.".into())), ..Fixed::saying("") };
