@@ -172,7 +172,7 @@ impl<'a> Turn<'a> {
 
     async fn hear(&mut self, text: &str) -> Result<Outcome, AgentError> {
         self.say(Message::user(text), self.request.speaker);
-        if self.round.ask() != text {
+        if self.is_owners() && self.round.ask() != text {
             self.notify(receipt::credential_withheld(self.language));
         }
         if let Some(quoted) = &self.request.quoted {

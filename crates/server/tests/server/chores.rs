@@ -53,6 +53,15 @@ async fn a_clients_chores_teach_nothing_and_are_not_remembered() {
 }
 
 #[tokio::test]
+async fn a_key_in_the_chat_puts_no_warning_in_its_title() {
+    let fixture = eager_to_learn().await;
+    let key = format!("sk-proj-{}", "Ab3dEf6h".repeat(4));
+    let chore = format!("Provide a concise, 5-word-or-less title for the conversation.\nUser: use {key}");
+    assert_eq!(content(&ok(fixture.chat(&asking(&chore))).await), "Tides");
+    assert!(!fixture.last_prompt().contains(&key));
+}
+
+#[tokio::test]
 async fn a_persons_own_request_for_a_title_is_no_chore() {
     let fixture = eager_to_learn().await;
     for text in [
