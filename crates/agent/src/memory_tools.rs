@@ -15,10 +15,12 @@ pub(crate) const REMEMBER: &str = "remember";
 const RESULTS: usize = 8;
 
 pub(crate) fn all(memory: &Arc<Memory>) -> Vec<Arc<dyn Tool>> {
-    let spec = |name: &str, description: &str, argument: &str| ToolSpec {
-        name: name.to_owned(),
-        description: description.to_owned(),
-        parameters: json!({"type": "object", "properties": {argument: {"type": "string"}}, "required": [argument]}),
+    let spec = |name: &str, description: &str, argument: &str| {
+        ToolSpec::new(
+            name,
+            description,
+            json!({"type": "object", "properties": {argument: {"type": "string"}}, "required": [argument]}),
+        )
     };
     vec![
         Arc::new(Remember {

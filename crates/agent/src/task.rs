@@ -49,16 +49,15 @@ struct TrackTask {
 
 pub(crate) fn tool(store: Store) -> Arc<dyn Tool> {
     let list = json!({"type": "array", "items": {"type": "string"}});
-    let spec = ToolSpec {
-        name: TOOL.to_owned(),
-        description: "Note where a task of many steps stands. No remaining steps means it is done."
-            .to_owned(),
-        parameters: json!({
+    let spec = ToolSpec::new(
+        TOOL,
+        "Note where a task of many steps stands. No remaining steps means it is done.",
+        json!({
             "type": "object",
             "properties": {"goal": {"type": "string"}, "progress": {"type": "string"}, "remaining": list, "constraints": list},
             "required": ["goal", "remaining"],
         }),
-    };
+    );
     Arc::new(TrackTask { spec, store })
 }
 

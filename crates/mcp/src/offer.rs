@@ -56,7 +56,7 @@ impl Offer {
         schema.entry("properties").or_insert_with(|| json!({}));
         let may_write = !(settings.read_only.contains(&original) || (settings.trusted && hints.is_read_only));
         Self {
-            spec: ToolSpec { name, description, parameters: Value::Object(schema) },
+            spec: ToolSpec::new(name, description, Value::Object(schema)),
             original,
             may_write,
             // A claim that only adds a question needs no trust.

@@ -16,13 +16,6 @@ impl Request {
     }
 }
 
-impl ToolSpec {
-    pub fn estimated_tokens(&self) -> usize {
-        let parts = [&self.name, &self.description, &self.parameters.to_string()];
-        FRAMING + parts.into_iter().map(|part| estimate_tokens(part)).sum::<usize>()
-    }
-}
-
 impl Reply {
     pub(crate) fn estimated_tokens(&self) -> usize {
         let thought = self.reasoning.as_ref().map_or(0, |reasoning| estimate_tokens(&reasoning.text));

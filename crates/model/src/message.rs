@@ -65,11 +65,3 @@ pub struct ToolCall {
     /// JSON as the model wrote it, which may be cut off or malformed.
     pub arguments: String,
 }
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ToolSpec {
-    pub name: String,
-    pub description: String,
-    /// A JSON schema of an object.
-    pub parameters: serde_json::Value,
-}

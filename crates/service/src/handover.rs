@@ -25,17 +25,15 @@ pub(crate) struct Handover {
 
 impl Handover {
     pub fn new(service: &Service, agents: &[String]) -> Self {
-        let spec = ToolSpec {
-            name: "ask_agent".to_owned(),
-            description:
-                "Hand a task to another agent, and get its answer. It sees nothing of this conversation."
-                    .to_owned(),
-            parameters: json!({
+        let spec = ToolSpec::new(
+            "ask_agent",
+            "Hand a task to another agent, and get its answer. It sees nothing of this conversation.",
+            json!({
                 "type": "object",
                 "properties": {"agent": {"type": "string", "enum": agents}, "task": {"type": "string"}},
                 "required": ["agent", "task"],
             }),
-        };
+        );
         Self { spec, service: Arc::downgrade(&service.0), agents: agents.to_vec() }
     }
 }

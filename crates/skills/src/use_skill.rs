@@ -116,7 +116,7 @@ fn spec(skills: &[Skill]) -> ToolSpec {
         listing += &fill(include_str!("../prompts/more_skills.md"), &[("count", &left_out.to_string())]);
     }
     let description = fill(include_str!("../prompts/use_skill.md"), &[("skills", listing.trim_end())]);
-    ToolSpec { name: "use_skill".into(), description, parameters }
+    ToolSpec::new("use_skill", description, parameters)
 }
 
 fn line(skill: &Skill) -> String {

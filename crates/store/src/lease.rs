@@ -82,7 +82,8 @@ impl Store {
     }
 }
 
-pub(crate) fn this_process() -> String {
+/// A holder for a lease that needs no better name.
+pub fn this_process() -> String {
     format!("process {}", std::process::id())
 }
 

@@ -35,7 +35,7 @@ pub use grants::{Grant, GrantRevoked};
 pub use id::new_id;
 pub use jobs::{AgentJob, Job, JobError, JobFailed, Scheduler};
 pub use journal::{Entry, Event, Events, Recorded};
-pub use lease::{KeptLease, Lease};
+pub use lease::{KeptLease, Lease, this_process};
 pub use location::Location;
 pub use states::State;
 pub use store::Store;

@@ -21,6 +21,8 @@ pub(crate) fn install_drivers() {
 
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
+        // SAFETY: no connection exists yet, and this option takes an int. Counting memory takes a global lock.
+        unsafe { ffi::sqlite3_config(ffi::SQLITE_CONFIG_MEMSTATUS, 0) };
         // SAFETY: the callback has the signature that SQLite calls for each new connection.
         unsafe { ffi::sqlite3_auto_extension(Some(keep_plans)) };
         sqlx::any::install_default_drivers();

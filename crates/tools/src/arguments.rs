@@ -16,7 +16,7 @@ pub fn spec(name: &str, description: &str, parameters: &[(&str, &str)]) -> ToolS
     if !required.is_empty() {
         parameters["required"] = json!(required);
     }
-    ToolSpec { name: name.into(), description: description.into(), parameters }
+    ToolSpec::new(name, description, parameters)
 }
 
 /// The arguments as an object that fits the top level of `spec`. Forgives what small models do

@@ -13,11 +13,8 @@ use crate::log::plain;
 use crate::{Anchors, Layer, NewPrediction, Predictions};
 
 pub(super) fn all(agent: &Weak<Agent>) -> Vec<Arc<dyn Tool>> {
-    let spec = |name: &str, description: &str, parameters: Value| ToolSpec {
-        name: name.to_owned(),
-        description: description.to_owned(),
-        parameters,
-    };
+    let spec =
+        |name: &str, description: &str, parameters: Value| ToolSpec::new(name, description, parameters);
     let text = json!({"type": "string"});
     let predict = spec(
         "predict",

@@ -8,7 +8,7 @@ use crate::models::{Tiny, ask, local};
 fn with_tools(text: &str) -> Request {
     let parameters =
         json!({"type": "object", "properties": {"path": {"type": "string"}}, "required": ["path"]});
-    let read_file = ToolSpec { name: "read_file".into(), description: "Read a file.".into(), parameters };
+    let read_file = ToolSpec::new("read_file", "Read a file.", parameters);
     Request { tools: vec![read_file], ..ask(text) }
 }
 
@@ -65,7 +65,8 @@ async fn a_new_process_finds_the_routers_prompt_on_disk_and_survives_its_damage(
 async fn a_small_model_may_not_act_on_a_file_that_nobody_named() {
     let (tiny, mut request) = (Tiny::new().await, with_tools(READ));
     for (path, calls) in [("secrets.txt", 0), (".", 0), ("./docs/", 1)] {
-        request.tools[0].parameters["properties"]["path"] = json!({"const": path});
+        std::sync::Arc::make_mut(&mut request.tools[0].parameters)["properties"]["path"] =
+            json!({"const": path});
         assert_eq!(tiny.reply(&request).await.calls.len(), calls, "{path}");
     }
 }

@@ -18,7 +18,7 @@ async fn a_servers_own_word_spares_a_question_only_if_the_owner_trusts_it() {
         assert_eq!(tool(&servers, "data").await.risk(&arguments, &scene), Verdict::Allow);
         assert_eq!(echo.risk(&arguments, &scene) == Verdict::Allow, trusted);
         assert_eq!(echo.is_external(), !trusted);
-        assert_eq!(echo.spec().parameters, json!({ "type": "object", "properties": {} }));
+        assert_eq!(*echo.spec().parameters, json!({ "type": "object", "properties": {} }));
         assert!(save.deletes(&arguments) && save.is_external() && !echo.deletes(&arguments));
         let Verdict::Ask { question, grant } = save.risk(&arguments, &scene) else { panic!("it must ask") };
         assert!(question.contains(r#"{"text":"tea"}"#));

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use ingrain_model::{Call, ModelError, Priority};
-use ingrain_store::{Event, FilesChanged, Job, JobError, Recorded};
+use ingrain_store::{Event, FilesChanged, Job, JobError, Recorded, this_process};
 use ingrain_text::Origin;
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
@@ -91,8 +91,7 @@ impl Memory {
         if idle.is_empty() && old.is_empty() {
             return Ok(());
         }
-        let holder = format!("process {}", std::process::id());
-        let Some(lease) = self.store.lease(&self.upkeep_lease(), &holder, LEASE).await? else {
+        let Some(lease) = self.store.lease(&self.upkeep_lease(), &this_process(), LEASE).await? else {
             return Ok(());
         };
         let outcome = lease.hold(self.read_backlog(upkeep, &idle, &old)).await?;

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use ingrain_text::complain;
 use parking_lot::Mutex;
 
 use super::ProviderKind;
@@ -10,7 +11,6 @@ use super::failure::Failure;
 use super::quirks::Quirks;
 use super::read::{self, Draft};
 use crate::{ChatModel, DeltaSink, ModelError, ModelInfo, Reply, Request};
-use ingrain_text::complain;
 
 /// A count below this is a server's placeholder, not a window.
 const SMALLEST_WINDOW: u64 = 1000;

@@ -95,10 +95,8 @@ pub fn hello() -> Request {
 }
 
 pub fn with_tools() -> Request {
-    let tool = |name: &str| ToolSpec {
-        name: name.into(),
-        description: "A tool.".into(),
-        parameters: json!({"type": "object", "properties": {"q": {"type": "string"}}}),
+    let tool = |name: &str| {
+        ToolSpec::new(name, "A tool.", json!({"type": "object", "properties": {"q": {"type": "string"}}}))
     };
     Request { tools: vec![tool("read"), tool("web_search")], ..hello() }
 }

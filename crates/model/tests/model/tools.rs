@@ -131,7 +131,7 @@ async fn forbidden_calls_keep_the_tools_and_our_web_search_stays_ours() {
         rig.server.respond_with(|_| Some(Answer::text("ok")));
         rig.chat(&Request { forbid_calls: true, ..with_tools() }).await.unwrap();
         assert_eq!(rig.sent().pointer(choice).unwrap(), none);
-        assert_eq!(rig.sent().pointer(parameters).unwrap(), &with_tools().tools[1].parameters);
+        assert_eq!(rig.sent().pointer(parameters).unwrap(), &*with_tools().tools[1].parameters);
         rig.chat(&Request { forbid_calls: true, ..hello() }).await.unwrap();
         assert_eq!(rig.sent().pointer(choice), None);
     }

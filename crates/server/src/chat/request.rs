@@ -132,7 +132,7 @@ fn choose_tool(client: &mut Client, choice: &Value) -> Result<(), ApiError> {
 impl From<Function> for ToolSpec {
     fn from(Function { name, description, parameters }: Function) -> Self {
         let parameters = parameters.unwrap_or_else(|| json!({"type": "object", "properties": {}}));
-        Self { name, description: description.unwrap_or_default(), parameters }
+        Self::new(name, description.unwrap_or_default(), parameters)
     }
 }
 

@@ -37,11 +37,10 @@ struct Arguments {
 
 impl ScheduleTool {
     pub fn new(service: &Service) -> Self {
-        let spec = ToolSpec {
-            name: "schedule".to_owned(),
-            description: "Remind the owner, or do a task, later. when: local ISO time, cron or 20m. To cancel, text is the id."
-                .to_owned(),
-            parameters: json!({
+        let spec = ToolSpec::new(
+            "schedule",
+            "Remind the owner, or do a task, later. when: local ISO time, cron or 20m. To cancel, text is the id.",
+            json!({
                 "type": "object",
                 "properties": {
                     "action": {"type": "string", "enum": ["remind", "do", "list", "cancel"]},
@@ -50,7 +49,7 @@ impl ScheduleTool {
                 },
                 "required": ["action"],
             }),
-        };
+        );
         Self { spec, service: Arc::downgrade(&service.0) }
     }
 }

@@ -24,7 +24,7 @@ impl Tool for Stuck {
 
 fn stuck(name: &str) -> Arc<dyn Tool> {
     let parameters = json!({"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]});
-    Arc::new(Stuck(ToolSpec { name: name.into(), description: String::new(), parameters }))
+    Arc::new(Stuck(ToolSpec::new(name, "", parameters)))
 }
 
 fn names(toolbox: &Toolbox) -> String {
@@ -47,7 +47,7 @@ fn all_eight_specs_are_sorted_and_small() {
         "edit_file list_files read_file search_files shell web_fetch web_search write_file"
     );
     assert!(toolbox.specs().iter().all(|spec| !spec.description.is_empty()));
-    let tokens = estimate_tokens(&serde_json::to_string(&toolbox.specs()).unwrap());
+    let tokens: usize = toolbox.specs().iter().map(ToolSpec::estimated_tokens).sum();
     assert!(tokens < 450, "{tokens}");
 }
 

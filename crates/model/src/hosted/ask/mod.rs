@@ -7,6 +7,7 @@ mod shape;
 use genai::ServiceTarget;
 use genai::adapter::AdapterKind;
 use genai::chat::{CacheControl, ChatMessage, ChatOptions, ChatRequest, Tool};
+use serde_json::Value;
 use shape::Shape;
 
 use super::account::Connection;
@@ -74,5 +75,7 @@ impl Asking<'_> {
 }
 
 fn tool(spec: &ToolSpec) -> Tool {
-    Tool::new(spec.name.clone()).with_description(&spec.description).with_schema(spec.parameters.clone())
+    Tool::new(spec.name.clone())
+        .with_description(&spec.description)
+        .with_schema(Value::clone(&spec.parameters))
 }

@@ -136,8 +136,7 @@ fn a_command_or_a_name_tells_looking_from_doing() {
 #[tokio::test]
 async fn a_clients_own_tools_are_its_own_affair() {
     let world = World::new(UNLEARNING).await;
-    let tool =
-        ToolSpec { name: "mail".into(), description: "Mail.".into(), parameters: json!({"type": "object"}) };
+    let tool = ToolSpec::new("mail", "Mail.", json!({"type": "object"}));
     let client = Client { tools: vec![tool], ..Client::default() };
     world.model.push(Answer::text("I've sent the email."));
     let sent = world.send("main", TurnRequest { client, ..message("a", "Send it") }).await.unwrap();
