@@ -53,8 +53,7 @@ pub(crate) fn fit(
         ));
         subject.iter().any(|term| situation.query.terms.contains(term))
     };
-    match likeness {
-        _ if is_only_about_it(rule, &situation.query.text) => Fit::Near,
+    let fit = match likeness {
         _ if rule.when.is_none() || likeness >= certain || is_asked_alike(rule, &situation.query.text) => {
             Fit::Fits
         }
@@ -64,7 +63,8 @@ pub(crate) fn fit(
         _ if cosine.is_some() && likeness < NEAR => Fit::Far,
         // Words alone cannot tell a paraphrase from an unrelated request.
         _ => Fit::Near,
-    }
+    };
+    if fit > Fit::Near && is_only_about_it(rule, &situation.query.text) { Fit::Near } else { fit }
 }
 
 /// "What is an email header?" shares the subject of a rule for writing emails, and asks for none.
