@@ -1,9 +1,7 @@
 //! A risky call waits in the inbox, and its turn goes on from the owner's answer.
 
-use std::pin::Pin;
-
 use ingrain_model::{Message, ToolCall};
-use ingrain_store::{Approval, ApprovalStatus, NewApproval, Resumption, StoreError, Tx};
+use ingrain_store::{Approval, ApprovalStatus, NewApproval, Resumption, StoreError};
 use ingrain_text::{Origin, REDACTED, say};
 use ingrain_tools::Verdict;
 use serde::{Deserialize, Serialize};
@@ -16,8 +14,6 @@ use crate::{AgentError, Notice, NoticeKind};
 const WAITING: &str = "Not run: this waits for the owner's approval.";
 const DENIED: &str = "Not run: the owner denied it. Do not try another way.";
 const HELD_A_CREDENTIAL: &str = "Not run: a call of this step held a credential, which is never stored. Use a secret that the owner granted by name.";
-
-type Writing<'t, T> = Pin<Box<dyn Future<Output = Result<T, StoreError>> + Send + 't>>;
 
 /// The detail of an approval: the calls of one step that wait, the one asked about first, and what
 /// their turn needs to go on.
@@ -131,25 +127,5 @@ impl Turn<'_> {
             })
         });
         taken.await
-    }
-
-    /// Saves the turn so far in one write with `work`, which is given the id of its last event.
-    async fn save_with<T, F>(&mut self, work: F) -> Result<T, StoreError>
-    where
-        T: Send + 'static,
-        F: for<'t> FnOnce(&'t mut Tx, Option<i64>) -> Writing<'t, T> + Send + 'static,
-    {
-        let entries = std::mem::take(&mut self.unsaved);
-        let lease = self.lease.as_ref().map(|kept| kept.lease.clone());
-        let saved = self.agent.foundation.store.write(move |tx| {
-            Box::pin(async move {
-                if let Some(lease) = &lease {
-                    tx.fence(lease).await?;
-                }
-                let last = tx.append(entries).await?.pop();
-                work(tx, last).await
-            })
-        });
-        saved.await
     }
 }

@@ -1,5 +1,6 @@
 //! Writing a turn to the journal.
 
+use std::pin::Pin;
 use std::time::Instant;
 
 use ingrain_confidence::Assessment;
@@ -7,12 +8,14 @@ use ingrain_examples::Use;
 use ingrain_memory::Said;
 use ingrain_model::{Finish, Message, ToolCall, Usage};
 use ingrain_rules::{Breach, Firing, FiringResult};
-use ingrain_store::{Entry, Event};
+use ingrain_store::{Entry, Event, StoreError, Tx};
 use ingrain_text::Origin;
 use serde::{Deserialize, Serialize};
 
 use super::{Input, Turn};
 use crate::{AgentError, ContextReport, Notice};
+
+type Writing<'t, T> = Pin<Box<dyn Future<Output = Result<T, StoreError>> + Send + 't>>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "outcome", rename_all = "snake_case")]
@@ -184,24 +187,35 @@ impl Turn<'_> {
     }
 
     pub(super) async fn save(&mut self) -> Result<(), AgentError> {
-        if self.replay.is_some() {
-            return Ok(());
-        }
-        let (store, entries) = (&self.agent.foundation.store, std::mem::take(&mut self.unsaved));
-        match self.lease.as_ref().map(|kept| kept.lease.clone()) {
-            None => store.append(entries).await?,
-            Some(lease) => {
-                store
-                    .write(|tx| {
-                        Box::pin(async move {
-                            tx.fence(&lease).await?;
-                            tx.append(entries).await
-                        })
-                    })
-                    .await?
+        match (&self.replay, &self.lease) {
+            (Some(_), _) => {}
+            // With no lease to check, the entries can share one statement with other turns'.
+            (None, None) => {
+                drop(self.agent.foundation.store.append(std::mem::take(&mut self.unsaved)).await?)
             }
-        };
+            (None, Some(_)) => self.save_with(|_, _| Box::pin(async { Ok(()) })).await?,
+        }
         Ok(())
+    }
+
+    /// Saves the turn so far in one write with `work`, which is given the id of its last event.
+    pub(super) async fn save_with<T, F>(&mut self, work: F) -> Result<T, StoreError>
+    where
+        T: Send + 'static,
+        F: for<'t> FnOnce(&'t mut Tx, Option<i64>) -> Writing<'t, T> + Send + 'static,
+    {
+        let entries = std::mem::take(&mut self.unsaved);
+        let lease = self.lease.as_ref().map(|kept| kept.lease.clone());
+        let saved = self.agent.foundation.store.write(move |tx| {
+            Box::pin(async move {
+                if let Some(lease) = &lease {
+                    tx.fence(lease).await?;
+                }
+                let last = tx.append(entries).await?.pop();
+                work(tx, last).await
+            })
+        });
+        saved.await
     }
 
     pub(super) fn note_rule(&mut self, id: &str) {
