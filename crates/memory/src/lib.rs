@@ -28,6 +28,7 @@ pub use forget::{FORGOTTEN, Forgotten};
 pub use ingrain_search::Kind;
 pub use memory::Memory;
 pub use preceded::Preceded;
+pub use reading::sentences;
 pub use recall::{Recalled, Scope};
 pub use transcript::{Episode, Erased, RuleTaught, Said};
 pub use upkeep::{Distilled, Upkeep};

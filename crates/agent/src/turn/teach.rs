@@ -3,11 +3,11 @@
 use ingrain_corrections::{
     Certainty, Exchange, Reading, Teaching, Utterance, asks_to_remember, statement_of,
 };
-use ingrain_memory::{NewFact, Preceded, RuleTaught};
+use ingrain_memory::{NewFact, Preceded, RuleTaught, sentences};
 use ingrain_model::{Finish, Message, Reply, Request};
 use ingrain_rules::{Correction, Lesson, Reviewed, Taught};
 use ingrain_store::Entry;
-use ingrain_text::{Origin, fill, redact, say};
+use ingrain_text::{Origin, REDACTED, fill, redact, say};
 
 use super::prepare::Prepared;
 use super::{Corrected, Input, Outcome, Turn, TurnEvent};
@@ -24,6 +24,17 @@ struct Demonstration {
     draft: Reply,
 }
 
+/// `text` less its sentences about a credential, unless it has no others. In a rule they would be recited.
+fn teachable(text: &str) -> String {
+    let redacted = redact(text);
+    if redacted == text {
+        return text.to_owned();
+    }
+    let mut others = sentences(&redacted);
+    others.retain(|sentence| !sentence.contains(REDACTED));
+    if others.is_empty() { redacted.into_owned() } else { others.join(" ") }
+}
+
 fn exchange(round: &Round) -> Option<Exchange<'_>> {
     Some(Exchange { ask: round.ask(), reply: round.reply()? })
 }
@@ -38,7 +49,7 @@ impl Turn<'_> {
             return Ok(None);
         }
         self.keep_clients_history();
-        let words = redact(text);
+        let words = teachable(text);
         let Some((reading, is_suspected)) = self.detect(&words, certain).await else { return Ok(None) };
         let earlier = self.corrected_round().await;
         let previous = earlier.as_ref().map(|(round, reply)| Exchange { ask: round.ask(), reply });

@@ -11,4 +11,5 @@ pub(crate) use claim::announces_change;
 pub(crate) use gist::{adds_nothing, is_about_owner, keywords};
 pub(crate) use grounding::{Support, own_sentences, support};
 pub(crate) use meaning::{Meaning, remainder};
-pub(crate) use sentence::{bare, comparable, find, has_any, is_bare_request, is_small_talk, sentences};
+pub use sentence::sentences;
+pub(crate) use sentence::{bare, comparable, find, has_any, is_bare_request, is_small_talk};

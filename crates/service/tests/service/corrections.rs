@@ -343,3 +343,12 @@ async fn an_ending_for_one_subject_is_not_added_to_every_reply() {
         assert_eq!(world.say("b", "Do owls hunt by night?").await.reply, "It is so.", "{words}");
     }
 }
+
+#[tokio::test]
+async fn a_password_beside_a_correction_is_no_part_of_the_rule() {
+    let world = with_a_small_model().await;
+    world.exchange("a", "Add lodash", "Run npm install lodash.").await;
+    world.model.respond_with(|_| Some(Answer::text("Run pnpm add lodash.")));
+    world.say("a", "we use pnpm here, never npm. My password is hunter42").await;
+    assert_eq!(world.rule_texts().await, ["we use pnpm here, never npm."]);
+}
