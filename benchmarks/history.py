@@ -208,10 +208,10 @@ def environment(home: Path) -> dict[str, str]:
 
 
 @contextlib.contextmanager
-def serving(binary: str, home: Path) -> Iterator[http.client.HTTPConnection]:
-    command = [binary, "serve", "--listen", "127.0.0.1:0"]
+def serving(binary: str, home: Path, **variables: str) -> Iterator[http.client.HTTPConnection]:
+    command, env = [binary, "serve", "--listen", "127.0.0.1:0"], environment(home) | variables
     with subprocess.Popen(
-        command, env=environment(home), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as server:
         try:
             assert server.stdout

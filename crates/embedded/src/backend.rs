@@ -47,6 +47,21 @@ pub(crate) fn context(
     context.map_err(|_| Failure::engine("too little memory is left"))
 }
 
+/// Ends the OpenMP threads that have computed for this one. While an idle model keeps its own, GNU OpenMP
+/// counts more threads than cores and sleeps at every barrier, which slows the other model by a fifth.
+#[allow(unsafe_code, reason = "llama.cpp offers no way to reach its OpenMP threads")]
+pub(crate) fn dismiss_helper_threads() {
+    #[cfg(target_env = "gnu")]
+    {
+        const SOFT: std::ffi::c_int = 1;
+        unsafe extern "C" {
+            fn omp_pause_resource_all(kind: std::ffi::c_int) -> std::ffi::c_int;
+        }
+        // SAFETY: llama.cpp links OpenMP on these targets, and no parallel region is open on this thread.
+        unsafe { omp_pause_resource_all(SOFT) };
+    }
+}
+
 // The binding's own bridge keeps llama.cpp's levels, whose warnings mean nothing to the owner.
 #[allow(unsafe_code, reason = "llama.cpp takes its logger as a C callback")]
 fn send_logs_to_debug() {

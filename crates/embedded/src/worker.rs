@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use crate::backend;
 use crate::failure::Failure;
 
 /// llama.cpp's grammars and pre-tokenizers recurse.
@@ -80,6 +81,7 @@ impl<J: Job> Queue<J> {
             if let Some(job) = self.urgent().or_else(|| self.state.lock().jobs.pop_front()) {
                 return Some(job);
             }
+            backend::dismiss_helper_threads();
             thread::park_timeout(self.idle.checked_sub(since.elapsed())?);
         }
         None
