@@ -1,8 +1,5 @@
 #!/usr/bin/env python3
-"""Times the embedded chat model through the API: a follow-up's first token, and its rate of writing.
-
-Set the rate beside bare llama.cpp's with `llama-bench -p 0 -n 128 -d 256 -m MODEL.gguf`.
-"""
+"""Times the embedded chat model through the API: a follow-up's first token, and the rest."""
 
 import argparse
 import http.client
